@@ -1,0 +1,1 @@
+"""Paths, config, log, redaction, processes and project identity."""

@@ -1,0 +1,50 @@
+"""Name what went wrong in a failed tool call. Hooks use this too, to find the fix that worked."""
+
+# The first class with a matching phrase wins.
+_CLASSES = (
+    ("user rejected", "user doesn't want to|rejected by user|user denied execution"),
+    ("sibling error", "sibling tool call errored|cancelled: parallel tool call"),
+    ("command not found", "command not found|is not recognized as|executable file not found"
+                          "|exit code 127|exit code: 127|failed to spawn|: not found\n"),
+    ("module not found", "modulenotfounderror|no module named|cannot find module|importerror"
+                         "|cannot find package|err_module_not_found|no required module provides"),
+    ("file too large", "exceeds maximum allowed|file too large|file is too large"),
+    ("is a directory", "eisdir|is a directory"),
+    ("permission denied", "permission denied|operation not permitted|eacces|eperm"
+                          "|read-only file system|access is denied"),
+    ("file not found", "no such file|enoent|file does not exist|path does not exist|file not found"
+                       "|filenotfounderror|cannot find the path|directory does not exist"),
+    ("timeout", "timed out|timeouterror|deadline exceeded|etimedout"),
+    ("connection error", "connection refused|econnrefused|connection reset|could not resolve host"
+                         "|network is unreachable|failed to connect|error connecting to|enotfound"),
+    ("syntax error", "syntaxerror|syntax error|parse error|indentationerror|unexpected eof"),
+    ("build failure", "build failed|failed to compile|could not compile|compilation failed"
+                      "|error ts|make: ***|build failure"),
+    ("no matches", "no matches found|no files found|string to replace not found|no match"),
+    ("runtime error", "traceback (most recent|panic:|exception|typeerror|assertionerror"
+                      "|segmentation fault|referenceerror"),
+)  # fmt: skip
+_PHRASES = [(phrase, name) for name, phrases in _CLASSES for phrase in phrases.split("|")]
+
+
+def classify(output: str, *, shell: bool = True) -> str:
+    return diagnose(output, shell=shell)[0]
+
+
+def diagnose(output: str, *, shell: bool = True) -> tuple[str, str]:
+    """The class of a failure, and the line of its output that shows it best."""
+    lowered = output.lower() + "\n"
+    lines = [line.strip() for line in output.split("\n")]
+    for phrase, name in _PHRASES:
+        if (at := lowered.find(phrase)) >= 0:
+            line = lines[lowered.count("\n", 0, at)]
+            if not line.lower().startswith("exit code"):
+                return name, line
+            return name, _first_message(lines)
+    return "exit code" if shell or "exit code" in lowered else "unknown", _first_message(lines)
+
+
+def _first_message(lines: list[str]) -> str:
+    messages = [line for line in lines if line and not line.lower().startswith("exit code")]
+    alarms = (m for m in messages if any(w in m.lower() for w in ("error", "fatal", "unknown")))
+    return next(alarms, messages[0] if messages else "")

@@ -1,0 +1,56 @@
+"""Small text helpers that work in any script."""
+
+import re
+
+# Scripts written without spaces (and Korean, whose words carry particles) are indexed in pairs.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_FILLER = frozenset(
+    "a about all also always an and any are as at be been but by can code could do does for from "
+    "has have here i if in instead into is it its just let make me must my of on or our please "
+    "prefer project repo repository s should so sure than that the their them then there these "
+    "they this those to us use used uses using was we were when will with would you your".split()
+)
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words in order. An unspaced run yields its overlapping character pairs."""
+    text = text.casefold()
+    if text.isascii():
+        return re.findall(r"[a-z0-9]+", text)
+    found: list[str] = []
+    for run, word in re.findall(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)", text):
+        found += [word] if word else [run[i : i + 2] for i in range(max(1, len(run) - 1))]
+    return found
+
+
+def terms(text: str) -> list[str]:
+    """The words that carry meaning, with English plurals folded."""
+    return [
+        word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word
+        for word in words(text)
+        if word not in _FILLER
+    ]
+
+
+def sentences(text: str) -> list[str]:
+    return [s.strip() for s in re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", text) if s.strip()]
+
+
+def one_line(text: str) -> str:
+    """Text on one line, with nothing in it that a terminal or a renderer would act on."""
+    line = " ".join(text.split())
+    if line.isprintable():
+        return line
+    return "".join(c for c in line if c.isprintable() or c in "\u200c\u200d")
+
+
+def head(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def tail(text: str, limit: int) -> str:
+    return text if len(text) <= limit else "…" + text[1 - limit :]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

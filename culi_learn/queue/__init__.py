@@ -1,0 +1,1 @@
+"""The inbox, the spool, the worker's lock and the transcript cursors."""

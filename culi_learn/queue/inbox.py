@@ -1,0 +1,114 @@
+"""Jobs: requests to read a transcript."""
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, fields, replace
+from pathlib import Path
+
+from culi_learn.base.home import Home, json_names, remove
+from culi_learn.queue.publish import publish_job
+
+_MAX_JOB_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Job:
+    transcript_path: str  # a relative path starts at the home
+    session_id: str = ""
+    cwd: str = ""
+    # The repository as the hook saw it, since a worktree may be gone when the worker runs.
+    root: str = ""
+    aliases: list[str] = field(default_factory=list)
+    live: bool = False  # the session may still be going
+    swept: bool = False  # nobody asked, so records from before the first run are left out
+    remine_at: float = 0.0  # when the `--from-start` run that this belongs to began
+    name: str = ""  # the file in the inbox
+
+    @property
+    def key(self) -> str:
+        """The transcript's identity, which survives compression."""
+        return self.transcript_path.removesuffix(".zst")
+
+
+@dataclass(frozen=True)
+class Listing:
+    jobs: list[Job]
+    corrupt: list[str]
+
+
+def add(home: Home, job: Job) -> Job:
+    content = {key: value for key, value in asdict(job).items() if value and key != "name"}
+    return replace(job, name=publish_job(home, content))
+
+
+def read(home: Home, folder: str, names: Iterable[str] | None = None) -> Listing:
+    listing = Listing([], [])
+    for name in json_names(folder) if names is None else names:
+        try:
+            listing.jobs.append(_load(home, Path(folder, name)))
+        except FileNotFoundError:
+            continue
+        except (OSError, ValueError, RecursionError):
+            listing.corrupt.append(name)
+    return listing
+
+
+def _load(home: Home, file: Path) -> Job:
+    if file.stat().st_size > _MAX_JOB_BYTES or not file.is_file():
+        raise ValueError("not a job")
+    content = json.loads(file.read_bytes())
+    if not isinstance(content, dict) or not content.get("transcript_path"):
+        raise ValueError("not a job")
+    blank = Job("")
+    # Keys of a later release are passed over, so that its hook can feed this worker.
+    known = {f.name: content[f.name] for f in fields(Job) if content.get(f.name)}
+    if any(type(value) is not type(getattr(blank, key)) for key, value in known.items()):
+        raise ValueError("not a job")
+    job = Job(**known)
+    if not all(isinstance(alias, str) for alias in job.aliases):
+        raise ValueError("not a job")
+    json.dumps(known, ensure_ascii=False).encode()  # fails on lone surrogates, as SQLite would
+    path = os.path.realpath(home.path(job.transcript_path))
+    return replace(job, transcript_path=path, name=file.name)
+
+
+def merged(jobs: Iterable[Job]) -> list[Job]:
+    """One job per transcript, asking for all that its jobs asked. It has no name if it is new."""
+    result: dict[str, Job] = {}
+    for job in jobs:
+        if first := result.get(job.key):
+            placed = first if first.aliases or (first.cwd and not job.aliases) else job
+            job = replace(
+                placed,
+                session_id=first.session_id or job.session_id,
+                live=first.live and job.live,
+                swept=first.swept and job.swept,
+                remine_at=max(first.remine_at, job.remine_at),
+                name=first.name,
+            )
+            job = job if job == first else replace(job, name="")
+        result[job.key] = job
+    return list(result.values())
+
+
+def compact(home: Home, jobs: list[Job]) -> list[Job]:
+    """Leave one file per transcript. The merged job is published before the others go."""
+    kept = [job if job.name else add(home, job) for job in merged(jobs)]
+    names = {job.name for job in kept}
+    for job in jobs:
+        if job.name not in names:
+            finish(home, job)
+    return kept
+
+
+def finish(home: Home, job: Job) -> None:
+    remove(os.path.join(home.inbox, job.name))
+
+
+def park(home: Home, name: str) -> None:
+    os.replace(os.path.join(home.inbox, name), os.path.join(home.parked, name))
+
+
+def unpark(home: Home, name: str) -> None:
+    os.replace(os.path.join(home.parked, name), os.path.join(home.inbox, name))

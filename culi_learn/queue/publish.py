@@ -1,0 +1,23 @@
+"""How hooks hand things to the worker: one new file each, published by rename."""
+
+import json
+import os
+
+from culi_learn.base.home import Home, new_name, write_atomic
+
+
+def publish_job(home: Home, job: dict[str, object]) -> str:
+    """Queue a job (see `inbox.Job` for its keys) and return its name."""
+    return _publish(home, home.inbox, job)
+
+
+def publish_note(home: Home, kind: str, note: dict[str, object]) -> str:
+    """Leave a note in the spool (see `spool` for the kinds) and return its name."""
+    return _publish(home, home.spool, {"kind": kind, **note})
+
+
+def _publish(home: Home, folder: str, content: dict[str, object]) -> str:
+    home.create()
+    name = new_name()
+    write_atomic(os.path.join(folder, name), json.dumps(content).encode())
+    return name

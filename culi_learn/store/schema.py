@@ -1,0 +1,115 @@
+"""The schema, as ordered steps. Step N makes format version N; a released step never changes.
+
+Times are Unix seconds.
+"""
+
+_VERSION_1 = """
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+CREATE TABLE projects (id TEXT PRIMARY KEY, name TEXT NOT NULL, root TEXT NOT NULL);
+CREATE TABLE aliases (alias TEXT PRIMARY KEY, project TEXT NOT NULL);
+CREATE INDEX aliases_by_project ON aliases (project);
+
+-- What must never be read. `kind` is session, transcript, project or folder.
+CREATE TABLE exclusions (kind TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (kind, value));
+
+CREATE TABLE transcripts (
+    path TEXT PRIMARY KEY,
+    offset_bytes INTEGER NOT NULL DEFAULT 0,
+    fingerprint TEXT NOT NULL DEFAULT '',
+    state TEXT NOT NULL DEFAULT '{}',
+    file_stamp TEXT NOT NULL DEFAULT '',
+    project TEXT NOT NULL DEFAULT '',
+    skipped_older INTEGER NOT NULL DEFAULT 0,
+    remined_at REAL NOT NULL DEFAULT 0,
+    attempts INTEGER NOT NULL DEFAULT 0,
+    last_error TEXT NOT NULL DEFAULT '',
+    recent_calls TEXT NOT NULL DEFAULT '[]'
+);
+
+-- `status` is pending, parked or mined; or, with no words kept, purged, wanted (purged, and asked
+-- for again by a re-mine) or forgotten.
+CREATE TABLE windows (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    transcript TEXT NOT NULL,
+    project TEXT NOT NULL,
+    session TEXT NOT NULL,
+    source_id TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    at REAL NOT NULL,
+    cue TEXT NOT NULL,
+    opening INTEGER NOT NULL,
+    size_bytes INTEGER NOT NULL,
+    body TEXT NOT NULL,
+    status TEXT NOT NULL DEFAULT 'pending',
+    seen_offline INTEGER NOT NULL DEFAULT 0,
+    mined_at REAL
+);
+CREATE INDEX windows_by_status ON windows (status);
+CREATE INDEX windows_by_transcript ON windows (transcript, status);
+CREATE INDEX fixes_by_project ON windows (project) WHERE kind != 'turn';
+CREATE TABLE window_hashes (hash TEXT PRIMARY KEY, window INTEGER NOT NULL) WITHOUT ROWID;
+
+-- The ledger. `charged_usd` is the reservation until the cost is known.
+CREATE TABLE calls (
+    id INTEGER PRIMARY KEY,
+    day TEXT NOT NULL,
+    purpose TEXT NOT NULL,
+    charged_usd REAL NOT NULL,
+    receipt TEXT NOT NULL
+);
+CREATE INDEX calls_by_day ON calls (day);
+
+CREATE TABLE cards (
+    number INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL,
+    text TEXT NOT NULL,
+    scope TEXT NOT NULL,
+    project TEXT NOT NULL,
+    qualifier TEXT NOT NULL,
+    status TEXT NOT NULL,
+    confidence REAL NOT NULL,
+    stated INTEGER NOT NULL,
+    origin TEXT NOT NULL,
+    hold TEXT NOT NULL,
+    note TEXT NOT NULL,
+    overrides TEXT NOT NULL,
+    replaced_by TEXT NOT NULL,
+    failed TEXT NOT NULL,
+    worked TEXT NOT NULL,
+    failure TEXT NOT NULL,
+    created_at REAL NOT NULL,
+    changed_at REAL NOT NULL,
+    renewed_at REAL NOT NULL,
+    said_at REAL NOT NULL
+);
+CREATE INDEX cards_by_project ON cards (project, status);
+-- Holds `base.text.terms` of each card under its number, so that unspaced scripts match.
+CREATE VIRTUAL TABLE card_terms USING fts5 (terms, tokenize = 'unicode61 remove_diacritics 2');
+
+CREATE TABLE evidence (
+    card TEXT NOT NULL REFERENCES cards (id) ON DELETE CASCADE,
+    window INTEGER,
+    session TEXT NOT NULL,
+    at REAL NOT NULL,
+    quote TEXT NOT NULL,
+    source TEXT NOT NULL,
+    wasted_tokens INTEGER NOT NULL,
+    UNIQUE (card, window)
+);
+CREATE INDEX evidence_by_window ON evidence (window);
+
+CREATE TABLE observations (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    window INTEGER NOT NULL,
+    project TEXT NOT NULL,
+    session TEXT NOT NULL,
+    at REAL NOT NULL,
+    text TEXT NOT NULL,
+    quote TEXT NOT NULL,
+    UNIQUE (window, quote)
+);
+"""
+
+STEPS = (_VERSION_1,)
