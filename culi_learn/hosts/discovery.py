@@ -1,0 +1,72 @@
+"""Find transcripts. The folders are the truth: no host's index is consulted."""
+
+import glob
+import os
+from collections.abc import Iterable, Iterator
+
+from culi_learn.base.errors import UsageError
+from culi_learn.hosts.folders import config_folder
+
+_TRANSCRIPT_FOLDERS = {
+    "claude": ("projects",),
+    "codex": ("sessions", "archived_sessions"),
+    "gemini": (os.path.join("tmp", "*", "chats"),),
+}
+_NOT_TRANSCRIPTS = ("journal.jsonl", "history.jsonl", "session_index.jsonl")
+
+
+def kept_by_hosts() -> list[str]:
+    """Every transcript that the hosts still keep."""
+    patterns = (
+        os.path.join(glob.escape(config_folder(host)), pattern)
+        for host, folders in _TRANSCRIPT_FOLDERS.items()
+        for pattern in folders
+    )
+    return expand(folder for pattern in patterns for folder in sorted(glob.glob(pattern)))
+
+
+def expand(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
+    """The given files, and the transcripts below the given folders."""
+    found: list[str] = []
+    for path in map(os.path.realpath, paths):
+        if not os.path.exists(path):
+            raise UsageError(f"{path} does not exist. Give a transcript, or a folder of them.")
+        found += _below(path) if os.path.isdir(path) else [path]
+    return list(dict.fromkeys(map(current_path, found)))
+
+
+def current_path(path: str) -> str:
+    """Codex compresses idle files and unpacks them on resume; the plain one is the newer."""
+    plain = path.removesuffix(".zst")
+    return plain + ".zst" if not os.path.exists(plain) and os.path.exists(plain + ".zst") else plain
+
+
+def subagent_transcripts(path: str) -> list[str]:
+    """Claude Code's subagent and workflow transcripts, which fire no SessionEnd of their own."""
+    return list(_below(os.path.join(path.removesuffix(".jsonl"), "subagents")))
+
+
+def _below(folder: str) -> Iterator[str]:
+    for parent, folders, names in os.walk(folder):
+        folders.sort()
+        for name in sorted(names):
+            path = os.path.join(parent, name)
+            if name.endswith((".jsonl", ".jsonl.zst")):
+                if name not in _NOT_TRANSCRIPTS:
+                    yield path
+            elif name.endswith(".json") and _is_whole_session(path):
+                yield path
+
+
+def _is_whole_session(path: str) -> bool:
+    """Tell Gemini's older `.json` sessions from the indexes and metadata that hosts keep."""
+    if path.endswith(".meta.json") or not os.path.isfile(path):
+        return False
+    if os.path.basename(path).startswith("session-"):
+        return True
+    try:
+        with open(path, "rb") as file:
+            start = file.read(2000)
+    except OSError:
+        return False
+    return b'"sessionId"' in start and b'"messages"' in start

@@ -1,0 +1,99 @@
+"""What every host's transcript is read into. Tuples, since a scan makes very many of them.
+
+`at` is the host's ISO timestamp, or empty. Text is not redacted yet.
+"""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+Tool = Literal["shell", "read", "edit", "search", "other"]
+
+
+class Context(NamedTuple):
+    """Sent before the first event, and whenever a field changes."""
+
+    session: str  # a subagent gives its parent's
+    cwd: str
+    branch: str = ""
+    remote: str = ""
+
+
+class Turn(NamedTuple):
+    """Words that a person typed."""
+
+    id: str
+    at: str
+    text: str
+    via: Literal["typed", "queued", "rejection", "command", "answer"] = "typed"
+
+
+class Echo(NamedTuple):
+    """A second record of an earlier turn. A fork may inherit only this one."""
+
+    original_id: str
+    turn: Turn
+
+
+class Withdrawal(NamedTuple):
+    """An earlier turn was edited or rewound, or proved to be a machine's."""
+
+    turn_id: str
+
+
+class AgentText(NamedTuple):
+    text: str
+
+
+class ToolCall(NamedTuple):
+    """A call together with its result."""
+
+    id: str
+    at: str
+    tool: Tool
+    target: str  # the command, the path, or for other tools their name
+    signature: int  # equal for calls with the same input
+    failed: bool
+    output: str  # may be shortened in the middle
+    output_chars: int
+
+
+class Rejection(NamedTuple):
+    target: str
+
+
+class Interruption(NamedTuple):
+    at: str
+
+
+class Compaction(NamedTuple):
+    at: str
+
+
+class SubagentSummary(NamedTuple):
+    tool_calls: int | None
+    tokens: int | None
+    duration_ms: int | None
+
+
+class TokenUsage(NamedTuple):
+    """A later event with the same id replaces the earlier one."""
+
+    id: str
+    input_tokens: int  # cached ones included
+    output_tokens: int
+
+
+Event = (
+    Context
+    | Turn
+    | Echo
+    | Withdrawal
+    | AgentText
+    | ToolCall
+    | Rejection
+    | Interruption
+    | Compaction
+    | SubagentSummary
+    | TokenUsage
+)
+Emit = Callable[[Event], None]

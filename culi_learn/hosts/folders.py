@@ -1,0 +1,12 @@
+"""Where each host keeps its files."""
+
+import os
+
+
+def config_folder(host: str) -> str:
+    user = os.path.expanduser("~")
+    if host == "claude":
+        return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(user, ".claude")
+    if host == "codex":
+        return os.environ.get("CODEX_HOME") or os.path.join(user, ".codex")
+    return os.path.join(os.environ.get("GEMINI_CLI_HOME") or user, ".gemini")

@@ -1,0 +1,123 @@
+"""What the hosts' readers have in common."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeVar
+from zlib import crc32
+
+from culi_learn.hosts.events import Context, Emit, Tool, ToolCall
+
+Record = dict[str, Any]
+Redact = Callable[[str], str]
+V = TypeVar("V")
+
+_MAX_OPEN_CALLS = 64
+_MAX_DONE_CALLS = 512
+_MAX_TARGET_CHARS = 4000
+_OUTPUT_END_CHARS = 2000
+
+
+class Reader:
+    """Turns one host's records into events.
+
+    All that a reader remembers is in `memory`, which is bounded JSON and is stored with the
+    cursor. So a file gives the same events however many reads it takes.
+    """
+
+    host: ClassVar[str]
+
+    def __init__(self, path: str, memory: Record, emit: Emit) -> None:
+        self.path, self.memory, self.emit = path, memory, emit
+        self.context = Context(*memory.get("context", ("", "")))
+        self._calls: dict[str, list[Any]] = memory.setdefault("calls", {})
+        self._early_results: dict[str, list[Any]] = memory.setdefault("early_results", {})
+        self._done: dict[str, int] = memory.setdefault("done", {})
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        raise NotImplementedError
+
+    def feed(self, record: Record) -> None:
+        """Read one record. One of an unexpected shape may raise, and is then passed over."""
+        raise NotImplementedError
+
+    @staticmethod
+    def can_skip(line: bytes) -> bool:
+        """Whether the bytes alone show that this line would give no event."""
+        return False
+
+    def saved(self, redact: Redact) -> Record:
+        calls = {k: [t, redact(target), s] for k, (t, target, s) in self._calls.items()}
+        early = {k: [at, f, redact(out), n] for k, (at, f, out, n) in self._early_results.items()}
+        return {**self.memory, "context": self.context, "calls": calls, "early_results": early}
+
+    def move_to(self, session: object, cwd: object, branch: object, remote: str = "") -> None:
+        old = self.context
+        new = Context(
+            string(session) or old.session,
+            string(cwd) or old.cwd,
+            old.branch if branch is None else string(branch),
+            remote or old.remote,
+        )
+        if new != old:
+            self.context = new
+            self.emit(new)
+
+    def call_started(self, call_id: str, tool: Tool, target: str, whole_input: str) -> None:
+        if call_id in self._done:  # hosts sometimes write history again
+            return
+        call = [tool, target[:_MAX_TARGET_CHARS], checksum(whole_input)]
+        remember(self._calls, call_id, call, _MAX_OPEN_CALLS)
+        if call_id in self._early_results:
+            self.call_ended(call_id, *self._early_results.pop(call_id))
+
+    def call_ended(self, call_id: str, at: str, failed: bool, output: str, chars: int = 0) -> None:
+        chars = chars or len(output)
+        if len(output) > 2 * _OUTPUT_END_CHARS + 1:
+            output = _ends(output)
+        if call := self._calls.pop(call_id, None):
+            remember(self._done, call_id, 0, _MAX_DONE_CALLS)
+            self.emit(ToolCall(call_id, at, call[0], call[1], call[2], failed, output, chars))
+        elif call_id not in self._done:
+            remember(self._early_results, call_id, [at, failed, output, chars], 8)
+
+    def call_dropped(self, call_id: str) -> str:
+        """Close a call that has no outcome, and return its target."""
+        remember(self._done, call_id, 0, _MAX_DONE_CALLS)
+        call = self._calls.pop(call_id, None)
+        return call[1] if call else ""
+
+    def is_done(self, call_id: str) -> bool:
+        return call_id in self._done
+
+
+def _ends(output: str) -> str:
+    """The start and the end, cut at white space so that no secret is left half recognisable."""
+    start, end = output[:_OUTPUT_END_CHARS], output[-_OUTPUT_END_CHARS:]
+    return start.rpartition(" ")[0] + "\n" + (end.partition("\n")[2] or end.partition(" ")[2])
+
+
+def remember(table: dict[str, V], key: str, value: V, limit: int) -> None:
+    table[key] = value
+    if len(table) > limit:
+        del table[next(iter(table))]
+
+
+def checksum(text: str) -> int:
+    return crc32(text.encode())
+
+
+def string(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def number(value: object) -> int:
+    return value if isinstance(value, int) else 0
+
+
+def text_of(content: object) -> str:
+    """The text of a string, a block or a list of blocks."""
+    if isinstance(content, str):
+        return content
+    if isinstance(content, list):
+        return "\n".join(filter(None, map(text_of, content)))
+    return string(content.get("text")) if isinstance(content, dict) else ""

@@ -1,0 +1,132 @@
+"""JSON records from a transcript's bytes, in bounded memory."""
+
+import hashlib
+import json
+import os
+import stat
+import sys
+from collections.abc import Callable, Iterator
+from typing import IO
+
+import orjson
+
+from culi_learn.hosts.reader import Record
+
+MAX_RECORD_BYTES = 64 * 2**20
+_CHUNK_BYTES = 2**22
+_FINGERPRINT_BYTES = 4096
+
+
+class Unreadable(Exception):
+    """The file is not a transcript that any reader knows."""
+
+
+class NotAFile(Unreadable):
+    """A pipe, a device or a folder, which could block or never end."""
+
+
+def open_transcript(path: str) -> IO[bytes]:
+    """Open a transcript, plain or compressed. Offsets count unpacked bytes."""
+    if not stat.S_ISREG(os.stat(path).st_mode):
+        raise NotAFile("it is not a regular file")
+    if not path.endswith(".zst"):
+        return open(path, "rb", buffering=2**20)
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    return zstd.open(path, "rb")  # type: ignore[return-value]
+
+
+def fingerprint(file: IO[bytes], offset: int) -> str:
+    """A hash of the first and last bytes before `offset`."""
+    size = min(offset, _FINGERPRINT_BYTES)
+    hashed = hashlib.sha256()
+    for start in (0, offset - size):
+        file.seek(start)
+        hashed.update(file.read(size))
+    return hashed.hexdigest()[:24]
+
+
+class Records:
+    """Iterates from `offset`, which always stands after the last whole line."""
+
+    def __init__(self, file: IO[bytes], offset: int) -> None:
+        self._file = file
+        self.offset = offset
+        self.can_skip: Callable[[bytes], bool] = lambda line: False
+        self.oversized = 0
+        self.malformed = 0
+
+    def document(self) -> Record | None:
+        """The whole file as one object, if that is what it holds."""
+        self._file.seek(0)
+        data = self._file.read(MAX_RECORD_BYTES + 1)
+        if len(data) > MAX_RECORD_BYTES:
+            raise Unreadable("it is one record of over 64 MB")
+        values = _salvage(data)
+        if not values or len(values) > 1:
+            return None
+        self.offset = len(data)
+        return values[0]
+
+    def __iter__(self) -> Iterator[Record]:
+        self._file.seek(self.offset)
+        readline, loads = self._file.readline, orjson.loads
+        while line := readline(_CHUNK_BYTES):
+            if len(line) == _CHUNK_BYTES and line[-1] != 10 and not (line := self._long_line()):
+                continue
+            whole = line[-1] == 10
+            # Two records can share a line, and the second one may matter.
+            if whole and self.can_skip(line) and b"}{" not in line:
+                self.offset += len(line)
+                continue
+            try:
+                record = loads(line)
+            except orjson.JSONDecodeError:
+                salvaged = _salvage(line)
+                if not whole and salvaged is None:
+                    return  # the host is still writing it
+                self.offset += len(line)
+                self.malformed += salvaged is None
+                yield from salvaged or ()
+                continue
+            if type(record) is dict:
+                self.offset += len(line)
+                yield record
+            elif whole:
+                self.offset += len(line)
+                self.malformed += 1
+            else:
+                return
+
+    def _long_line(self) -> bytes:
+        """Measure a long line before holding it. One past the limit is skipped, giving b""."""
+        size, chunk = _CHUNK_BYTES, b""
+        while not chunk.endswith(b"\n") and (chunk := self._file.readline(_CHUNK_BYTES)):
+            size += len(chunk)
+        if size <= MAX_RECORD_BYTES:
+            self._file.seek(self.offset)
+            return self._file.read(size)
+        self.offset += size
+        self.oversized += 1
+        return b""
+
+
+def _salvage(data: bytes) -> list[Record] | None:
+    """Objects from what orjson refuses: several on a line, bad UTF-8, half a surrogate pair."""
+    text, decoder = data.decode("utf-8-sig", "replace").strip(), json.JSONDecoder()
+    records, position = [], 0
+    try:
+        while position < len(text):
+            value, position = decoder.raw_decode(text, position)
+            if not isinstance(value, dict):
+                return None
+            records.append(
+                orjson.loads(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"))
+            )
+            while text[position : position + 1].isspace():
+                position += 1
+    except (ValueError, RecursionError):
+        return None
+    return records

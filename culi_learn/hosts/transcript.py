@@ -1,0 +1,72 @@
+"""Read a transcript of any host, from where the last read stopped."""
+
+import copy
+from collections.abc import Iterable
+from typing import IO
+
+from culi_learn.base.text import count
+from culi_learn.hosts.claude.reader import ClaudeReader
+from culi_learn.hosts.codex.reader import CodexReader
+from culi_learn.hosts.events import Emit
+from culi_learn.hosts.gemini.reader import GeminiReader
+from culi_learn.hosts.reader import Reader, Record, Redact
+from culi_learn.hosts.records import Records, Unreadable
+
+_READERS: dict[str, type[Reader]] = {r.host: r for r in (ClaudeReader, CodexReader, GeminiReader)}
+_ODD_SHAPE = (AttributeError, IndexError, KeyError, TypeError, ValueError, RecursionError)
+
+
+class Transcript:
+    """One read of an open file. `state` is what `saved` gave after the previous read."""
+
+    def __init__(
+        self, file: IO[bytes], path: str, offset: int = 0, state: Record | None = None
+    ) -> None:
+        self._path, self._records = path, Records(file, offset)
+        self._state = copy.deepcopy(state) if state else {}
+        self._reader: Reader | None = None
+
+    @property
+    def offset(self) -> int:
+        return self._records.offset
+
+    @property
+    def host(self) -> str:
+        return self._reader.host if self._reader else ""
+
+    @property
+    def notes(self) -> list[str]:
+        skipped = {"over 64 MB": self._records.oversized, "not valid JSON": self._records.malformed}
+        return [f"skipped {count(n, 'record')} ({why})" for why, n in skipped.items() if n]
+
+    def saved(self, redact: Redact) -> Record:
+        return {**self._reader.saved(redact), "host": self.host} if self._reader else {}
+
+    def read(self, emit: Emit, *, fast: bool = True) -> None:
+        """Pass each new event to `emit`. `fast` skips unused lines without parsing them."""
+        records: Iterable[Record] = self._records
+        if self._path.endswith(".json") and not self.offset:
+            document = self._records.document()
+            records = records if document is None else [document]
+        reader, seen = None, False
+        if known := _READERS.get(self._state.get("host", "")):
+            reader = self._start(known, emit, fast)
+        for record in records:
+            if reader is None:
+                seen = True
+                found = next((r for r in _READERS.values() if r.recognises(record)), None)
+                if found is None:
+                    continue
+                reader = self._start(found, emit, fast)
+            try:
+                reader.feed(record)
+            except _ODD_SHAPE:
+                continue
+        if reader is None and (seen or self.notes):
+            raise Unreadable("no record in it looks like Claude Code, Codex or Gemini CLI")
+
+    def _start(self, kind: type[Reader], emit: Emit, fast: bool) -> Reader:
+        self._reader = kind(self._path, self._state, emit)
+        if fast:
+            self._records.can_skip = kind.can_skip
+        return self._reader

@@ -1,0 +1,1 @@
+"""Events to windows, with no model and no I/O."""

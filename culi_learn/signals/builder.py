@@ -1,0 +1,170 @@
+"""Turn a session's events into windows.
+
+Nothing here looks ahead, and all that is remembered is in `saved()`. So reading a file in pieces
+gives the same windows as reading it whole.
+"""
+
+import copy
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+from culi_learn.base.digest import digest
+from culi_learn.base.redact import Redactor
+from culi_learn.base.text import head, one_line, tail
+from culi_learn.hosts import events
+from culi_learn.hosts.reader import Record, checksum, remember
+from culi_learn.signals.calls import LOOP_REPEATS, CallWatcher
+from culi_learn.signals.cues import is_acknowledgement, wording_cue
+from culi_learn.signals.pasted import trim
+from culi_learn.signals.window import AlsoKnownAs, Retraction, Signal, Window
+
+_CONTEXT_CHARS = 150
+_MAX_TURN_CHARS = 200_000
+
+
+class WindowBuilder:
+    def __init__(self, state: Record | None = None) -> None:
+        self._memory: Record = copy.deepcopy(state) if state else {}
+        self.signals: list[Signal] = []
+        self.redact = Redactor()
+        self._calls = CallWatcher(self._memory, self.redact)
+        self._said: dict[str, int] = self._memory.setdefault("said", {})
+        # Unredacted until a window or `saved` needs them; most never do.
+        self._agent_text: str = self._memory.get("agent_text", "")
+        self._agent_action: str = self._memory.get("agent_action", "")
+        self.handlers: dict[type, Callable[[Any], None]] = {
+            events.Context: self._on_context,
+            events.Turn: self._on_turn,
+            events.Echo: self._on_echo,
+            events.Withdrawal: self._on_withdrawal,
+            events.AgentText: self._on_agent_text,
+            events.ToolCall: self._on_call,
+            events.Rejection: self._on_rejection,
+            events.Interruption: self._on_interruption,
+        }
+
+    @property
+    def started_in(self) -> str:
+        return str(self._memory.get("cwd", ""))
+
+    @property
+    def remote(self) -> str:
+        return str(self._memory.get("remote", ""))
+
+    def feed(self, event: events.Event) -> None:
+        if handler := self.handlers.get(type(event)):
+            handler(event)
+
+    def saved(self) -> Record:
+        text, action = self._agent_context()
+        return {**self._memory, "agent_text": text, "agent_action": action}
+
+    def _on_context(self, context: events.Context) -> None:
+        self._memory.update(
+            session=context.session,
+            cwd=self.started_in or context.cwd,
+            remote=self.remote or context.remote,
+            branch="" if context.branch == "HEAD" else context.branch,
+        )
+
+    def _on_agent_text(self, event: events.AgentText) -> None:
+        self._agent_text, self._agent_action = event.text, ""
+
+    def _on_rejection(self, event: events.Rejection) -> None:
+        self._agent_action = event.target
+        self._memory["cue"] = "rejection"
+
+    def _on_interruption(self, _: events.Interruption) -> None:
+        self._memory.setdefault("cue", "interruption")
+
+    def _on_withdrawal(self, event: events.Withdrawal) -> None:
+        self.signals.append(Retraction(event.turn_id))
+
+    def _on_echo(self, event: events.Echo) -> None:
+        hashes = self._hashes(event.turn, self._redacted(event.turn.text))
+        self.signals.append(AlsoKnownAs(event.original_id, hashes))
+
+    def _on_call(self, call: events.ToolCall) -> None:
+        self._agent_action = call.target
+        if not (found := self._calls.see(call)):
+            return
+        self.signals.append(
+            Window(
+                kind="loop" if found.repeats >= LOOP_REPEATS else "fix",
+                source_id=found.id,
+                # Some hosts number their calls, so a short id is unique only in its session.
+                hashes=(digest(found.id, len(found.id) < 16 and self._session, found.failed),),
+                session=self._session,
+                at=_seconds(found.at),
+                branch=self._memory.get("branch", ""),
+                cue="loop" if found.repeats >= LOOP_REPEATS else "fix",
+                failed=found.failed,
+                worked=found.worked,
+                error=found.error,
+                failure=found.failure,
+                repeats=found.repeats,
+                wasted_tokens=found.wasted_tokens,
+            )
+        )
+
+    def _on_turn(self, turn: events.Turn) -> None:
+        self._calls.new_turn()
+        turns = self._memory["turns"] = self._memory.get("turns", 0) + 1
+        if is_acknowledgement(turn.text):
+            self._memory.pop("cue", None)
+            return
+        text = self._redacted(turn.text)
+        said, pasted = trim(text)
+        key = str(checksum(said.casefold()))
+        cue = self._memory.pop("cue", "") or wording_cue(said)
+        if not cue and key in self._said and len(said) > 15:
+            cue = "repeated"
+        remember(self._said, key, 0, 128)
+        agent_text, action = self._agent_context()
+        before = tail(f"{agent_text} [{action}]".strip() if action else agent_text, _CONTEXT_CHARS)
+        self._agent_text = self._agent_action = ""
+        self.signals.append(
+            Window(
+                kind="turn",
+                source_id=turn.id,
+                hashes=self._hashes(turn, text),
+                session=self._session,
+                at=_seconds(turn.at),
+                branch=self._memory.get("branch", ""),
+                cue=cue,
+                opening=turns == 1 and not before,
+                said=said,
+                pasted=pasted,
+                before=before,
+            )
+        )
+
+    @property
+    def _session(self) -> str:
+        return str(self._memory.get("session", ""))
+
+    def _redacted(self, text: str) -> str:
+        if len(text) > _MAX_TURN_CHARS:
+            half = _MAX_TURN_CHARS // 2
+            text = text[:half].rpartition(" ")[0] + "\n" + text[-half:].partition(" ")[2]
+        return self.redact(text)
+
+    def _hashes(self, turn: events.Turn, text: str) -> tuple[str, ...]:
+        marks = [mark for mark in (turn.id, turn.at) if mark]
+        fallback = f"{self._session}:{self._memory.get('turns')}"
+        return tuple(digest(mark, text) for mark in marks or [fallback])
+
+    def _agent_context(self) -> tuple[str, str]:
+        # Redacted before they are cut: half a secret would no longer be recognised.
+        text = one_line(self.redact(self._agent_text[-4000:])[-600:])
+        action = one_line(self.redact(self._agent_action)[:600])
+        return tail(text, _CONTEXT_CHARS), head(action, 100)
+
+
+def _seconds(timestamp: str) -> float:
+    try:
+        moment = datetime.fromisoformat(timestamp)
+        return max(0.0, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+    except ValueError:
+        return 0.0

@@ -1,0 +1,131 @@
+"""Follow a session's tool calls, and notice fixes and loops."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from culi_learn.base.failures import classify, diagnose
+from culi_learn.base.text import head, one_line
+from culi_learn.hosts.events import ToolCall
+from culi_learn.hosts.reader import Record, remember
+from culi_learn.signals.same_task import MAX_COMMAND_CHARS, bare, is_command_fix, is_path_fix
+
+LOOP_REPEATS = 3
+_REACH_CALLS = 8  # how long after a failure its fix may come
+_CHARS_PER_TOKEN = 4
+_WASTEFUL_CHARS = 400  # repeating a call with less output than this is not worth a card
+_NOT_THE_CALLS_FAULT = ("sibling error", "user rejected")
+
+
+class Finding(NamedTuple):
+    """A fix or a loop. A loop that grows is reported again under the same id."""
+
+    id: str
+    at: str
+    failed: str
+    worked: str
+    error: str
+    failure: str
+    repeats: int
+    wasted_tokens: int
+
+
+class CallWatcher:
+    def __init__(self, memory: Record, redact: Callable[[str], str]) -> None:
+        self._memory, self._redact = memory, redact
+        self._failures: dict[str, Record] = memory.setdefault("failures", {})
+        # Successful calls since the last change: signature -> [first id, output size, repeats].
+        self._repeated: dict[str, list[Any]] = memory.setdefault("repeated", {})
+
+    def new_turn(self) -> None:
+        """The person may have changed anything, and may have asked for the repeat."""
+        self._repeated.clear()
+
+    def see(self, call: ToolCall) -> Finding | None:
+        if call.failed:
+            return self._failed(call)
+        if call.tool == "edit":
+            self._repeated.clear()
+            for failure in self._failures.values():
+                failure["edited"] = True
+            return None
+        return (self._failures and self._fixed(call)) or self._wasteful(call)
+
+    def _failed(self, call: ToolCall) -> Finding | None:
+        output = self._redact(call.output)
+        failure, line = diagnose(output, shell=call.tool == "shell")
+        if failure in _NOT_THE_CALLS_FAULT:
+            return None
+        target = self._redact(call.target)
+        key = str(crc32(bare(target).encode()) if call.tool == "shell" else call.signature)
+        entry = self._failures.get(key)
+        # Running a test again after an edit is work, not a loop.
+        if entry is None or (entry["edited"] and failure != "command not found"):
+            entry = {"id": call.id, "repeats": 0, "tokens": 0}
+        entry.update(
+            tool=call.tool,
+            target=head(target, MAX_COMMAND_CHARS + 1),
+            output=output if len(output) <= 1200 else f"{output[:600]}\n{output[-600:]}",
+            error=head(one_line(line), 160),
+            failure=failure,
+            edited=False,
+            age=0,
+            repeats=entry["repeats"] + 1,
+            tokens=entry["tokens"] + _tokens(call),
+        )
+        remember(self._failures, key, entry, 8)
+        return _finding(entry, call.at, "") if entry["repeats"] >= LOOP_REPEATS else None
+
+    def _fixed(self, call: ToolCall) -> Finding | None:
+        found = None
+        target = self._redact(call.target) if call.tool in ("shell", "read") else ""
+        for key, entry in reversed([*self._failures.items()]):
+            entry["age"] += 1
+            if entry["tool"] == call.tool and bare(entry["target"]) == bare(target):
+                del self._failures[key]  # it works now, unchanged
+            elif entry["tool"] == call.tool and self._is_fix(entry, call, target):
+                del self._failures[key]
+                found = found or _finding(entry, call.at, target)
+            elif entry["age"] >= _REACH_CALLS:
+                del self._failures[key]
+        return found
+
+    @staticmethod
+    def _is_fix(entry: Record, call: ToolCall, target: str) -> bool:
+        failed, failure = entry["target"], entry["failure"]
+        if max(len(failed), len(target)) > MAX_COMMAND_CHARS or "\n" in failed + target:
+            return False
+        if call.tool != "shell":
+            return call.tool == "read" and is_path_fix(failed, target, failure)
+        if not is_command_fix(failed, target, failure, entry["output"], entry["edited"]):
+            return False
+        # A pipe or `|| true` hides the exit status, so the output has to look better too.
+        masked = "|" in target or ";" in target
+        return not masked or (
+            entry["error"] not in call.output
+            and classify(call.output[:400]) not in {failure, "command not found"} - {"exit code"}
+        )
+
+    def _wasteful(self, call: ToolCall) -> Finding | None:
+        if call.output_chars < _WASTEFUL_CHARS or call.tool == "other":
+            return None
+        key = str(call.signature)
+        entry = self._repeated.get(key)
+        if entry is None or entry[1] != call.output_chars:
+            remember(self._repeated, key, [call.id, call.output_chars, 1], 64)
+            return None
+        entry[2] += 1
+        if entry[2] < LOOP_REPEATS:
+            return None
+        target = head(self._redact(call.target), MAX_COMMAND_CHARS)
+        wasted = (entry[2] - 1) * _tokens(call)
+        return Finding(entry[0], call.at, target, "", "", "same output again", entry[2], wasted)
+
+
+def _tokens(call: ToolCall) -> int:
+    return (len(call.target) + call.output_chars) // _CHARS_PER_TOKEN
+
+
+def _finding(entry: Record, at: str, worked: str) -> Finding:
+    details = (entry[key] for key in ("error", "failure", "repeats", "tokens"))
+    return Finding(entry["id"], at, entry["target"], worked, *details)

@@ -1,0 +1,43 @@
+"""A window: the little that the model needs to see of one moment in a session."""
+
+from typing import Literal, NamedTuple
+
+Kind = Literal["turn", "fix", "loop"]
+
+
+class Window(NamedTuple):
+    """All of its text is redacted. A later window with the same hashes replaces this one."""
+
+    kind: Kind
+    source_id: str  # the host's id of the turn or call
+    hashes: tuple[str, ...]  # a window that shares any of them is a duplicate
+    session: str
+    at: float  # 0 if the host gave no time
+    branch: str = ""
+    cue: str = ""  # why it should go first
+    opening: bool = False  # the session's first request
+    said: str = ""  # the person's own words
+    pasted: str = ""  # an excerpt of what they pasted
+    before: str = ""  # the end of what the agent had said or run
+    failed: str = ""
+    worked: str = ""
+    error: str = ""
+    failure: str = ""  # the class of the error
+    repeats: int = 0
+    wasted_tokens: int = 0
+
+
+class Retraction(NamedTuple):
+    """Drop a turn's window if it has not been mined yet."""
+
+    source_id: str
+
+
+class AlsoKnownAs(NamedTuple):
+    """Further hashes of a turn's window."""
+
+    source_id: str
+    hashes: tuple[str, ...]
+
+
+Signal = Window | Retraction | AlsoKnownAs
