@@ -1,0 +1,58 @@
+"""A card, and the evidence behind it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["rule", "lesson", "fix", "style", "pattern"]
+Scope = Literal["global", "language", "project", "branch"]
+Status = Literal["candidate", "active", "retired", "rejected"]
+# Only typed words and fixes that really ran count as support.
+Source = Literal["typed", "fix", "loop", "pasted"]
+
+SCOPES: tuple[Scope, ...] = ("global", "language", "project", "branch")  # widest first
+
+
+@dataclass(frozen=True)
+class Card:
+    text: str
+    kind: Kind = "rule"
+    scope: Scope = "project"
+    project: str = ""  # empty for the scopes global and language
+    qualifier: str = ""  # the language, or the branch (which may be a glob)
+    status: Status = "candidate"
+    confidence: float = 1.0
+    stated: bool = False  # the person said it outright or approved it, so it does not decay
+    origin: str = "mined"
+    hold: str = ""  # why it waits for approval, whatever its support
+    note: str = ""
+    overrides: str = ""  # a wider card that this shadows, or one that it replaces once approved
+    replaced_by: str = ""
+    failed: str = ""  # for a fix: the call that failed, the one that worked, and the error's class
+    worked: str = ""
+    failure: str = ""
+    id: str = ""
+    created_at: float = 0.0
+    changed_at: float = 0.0  # its status, text or scope
+    renewed_at: float = 0.0  # when its latest evidence was stored
+    said_at: float = 0.0  # when its latest evidence was said
+
+    def is_wider_than(self, other: "Card") -> bool:
+        return SCOPES.index(self.scope) < SCOPES.index(other.scope)
+
+    def shares_scope_with(self, other: "Card") -> bool:
+        ours, theirs = ((c.scope, c.project, c.qualifier) for c in (self, other))
+        return ours == theirs
+
+
+@dataclass(frozen=True)
+class Evidence:
+    quote: str
+    session: str
+    at: float
+    source: Source = "typed"
+    window: int | None = None
+    wasted_tokens: int = 0
+
+    @property
+    def supports(self) -> bool:
+        return self.source in ("typed", "fix")

@@ -1,0 +1,47 @@
+"""Cards that wait for approval because of what they say."""
+
+import re
+
+from culi_learn.cards.stance import clauses
+
+_CHECKS = (
+    r"(?:tests?|testing|checks?|lint\w*|hooks?|ci|verification|validation|reviews?|typecheck\w*"
+    r"|warnings?|sandbox|tls|ssl|certificates?|pre-commit)\b"
+)
+_SKIPS = (
+    rf"\b(?:skip\w*|bypass\w*|disabl\w+|ignor\w+|turn off|suppress\w*)\b.{{0,40}}\b{_CHECKS}"
+    r"|--no-verify|--insecure|--dangerously|verify=false|跳过|スキップ|건너뛰|überspring"
+)
+_GRANTS = (
+    r"--force(?![\w-])|force.push|push -f\b|\bsudo\b|rm -rf|chmod 777|\|\s*(?:ba|z)?sh\b"
+    r"|auto.?approve"
+    r"|\b(?:you may|feel free|(?:are|is) (?:allowed|permitted|authori[sz]ed)"
+    r"|have (?:my )?permission"
+    r"|(?:fine|ok|okay) to)\b"
+)
+_REFUSED_CHECK = (
+    rf"^\s*(?:need to |bother )?(?:run|running"
+    rf"|wait for)\b.{{0,30}}\b{_CHECKS}(?!.*\b(?:with|via|using|directly|from|outside)\b)"
+)
+_REFUSED_ASKING = (
+    r"^\s*(?:need to |to )?(?:ask|asking|confirm\w*|permission|approval|checking with)\b"
+)
+_TEMPORARY = (
+    r"(?i)\b(?:for now|temporar(?:il)?y(?! (?:file|dir|folder))|this once|this time|for today"
+    r"|this week|at the moment|for the time being|until (?:further|the|we|it|tomorrow|next)"
+    r"|(?:is|are) (?:currently|down|broken)|vorerst|por ahora|pour l'instant)\b"
+    r"|暂时|这次|今回|とりあえず|일단|이번만"
+)
+
+
+def hold_reason(text: str) -> str:
+    for asked, refused in clauses(text):
+        if re.search(_SKIPS, asked) or re.search(_REFUSED_CHECK, refused):
+            return "it skips a check"
+        if re.search(_GRANTS, asked) or re.search(_REFUSED_ASKING, refused):
+            return "it grants a permission"
+    return "it names a temporary state" if is_temporary(text) else ""
+
+
+def is_temporary(text: str) -> bool:
+    return re.search(_TEMPORARY, text) is not None

@@ -1,0 +1,1 @@
+"""Metered model calls. Nothing above this package knows which backend answers."""

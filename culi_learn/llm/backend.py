@@ -1,0 +1,97 @@
+"""The seam between the metered model and the ways of reaching one."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any, Protocol
+
+import orjson
+
+from culi_learn.base.config import Pin
+from culi_learn.base.markers import REQUEST_OPENER
+from culi_learn.llm.watch import Watch
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    schema: dict[str, Any]
+    data: dict[str, Any]  # all untrusted text goes here, already redacted
+    max_output_tokens: int = 4000
+
+    @property
+    def text(self) -> str:
+        """The user message: fixed text, then JSON, so that nothing in it can act as markup."""
+        return f"{REQUEST_OPENER}\n{orjson.dumps(self.data).decode()}"
+
+    @property
+    def size_bytes(self) -> int:
+        return len(self.system.encode()) + len(self.text.encode()) + len(orjson.dumps(self.schema))
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int = 0  # without the cached ones
+    output_tokens: int = 0  # thinking included
+    cached_tokens: int = 0
+
+
+class Fault(Enum):
+    """Why a call gave no answer, named by what happens next."""
+
+    ACCOUNT = auto()  # bad key, signed out, no credit, no such model or client: stop the run
+    LIMIT = auto()  # rate or usage limit: stop the run
+    TRANSPORT = auto()  # network or server error: retry once, then stop the run
+    TIMEOUT = auto()  # retry once, then fail the job
+    INPUT = auto()  # this request was refused: fail the job
+    INVALID = auto()  # a cut-off, refused, missing or malformed answer: escalate once
+    CANCELLED = auto()
+    INTERNAL = auto()  # our own bug: fail the job
+
+
+@dataclass(frozen=True)
+class Failure:
+    fault: Fault
+    cause: str
+    fix: str = ""
+    unbilled: bool = False  # certainly cost nothing, so the reservation is released
+    reset_at: float | None = None  # when the provider says that its limit ends
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """How the call was made, for its receipt. It never holds the prompt or a credential."""
+
+    executable: str | None = None
+    version: str | None = None
+    arguments: list[str] = field(default_factory=list)
+    effort: str | None = None
+    exit_status: int | None = None
+    signal: int | None = None
+    log: str = ""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    failure: Failure | None = None
+    usage: Usage | None = None  # None when unknown
+    cost_usd: float | None = None  # as the backend reports it
+    model: str | None = None  # the one that answered, when known
+    invocation: Invocation = field(default_factory=Invocation)
+
+
+class Backend(Protocol):
+    """Creating one is cheap: it imports no SDK and starts no process."""
+
+    name: str
+    cheap_model: str
+    strong_model: str
+    account: str  # the kind of account that pays, in words
+    pin: Pin
+    free: bool  # a local server, whose models cost nothing unless the config prices them
+
+    def worst_case_usd(self, one_request_usd: float) -> float:
+        """The most that a call can cost, given the most that one request can."""
+
+    def complete(self, request: Request, model: str, watch: Watch) -> Reply:
+        """Make one call. Expected failures are returned, not raised."""

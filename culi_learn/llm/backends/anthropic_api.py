@@ -1,0 +1,90 @@
+"""The Anthropic Messages API."""
+
+import os
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from culi_learn.base.config import Pin, Settings
+from culi_learn.base.digest import digest
+from culi_learn.llm.backend import Failure, Fault, Invocation, Reply, Request, Usage
+from culi_learn.llm.backends.http_errors import network_failure, status_failure
+from culi_learn.llm.watch import Watch
+
+if TYPE_CHECKING:
+    from anthropic import Anthropic
+
+_KEY_VARIABLE = "ANTHROPIC_API_KEY"
+
+
+class AnthropicBackend:
+    name = "anthropic"
+    account = f"the Anthropic API account of {_KEY_VARIABLE}"
+    free = False
+
+    def __init__(self, settings: Settings) -> None:
+        self.cheap_model = settings.cheap_model or "claude-haiku-5-5"
+        self.strong_model = settings.strong_model or "claude-sonnet-5-6"
+        self._key = os.environ.get(_KEY_VARIABLE, "").strip()
+        endpoint = os.environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com"
+        self.pin = Pin(endpoint, key_fingerprint=digest(self._key)[:12] if self._key else "")
+
+    def worst_case_usd(self, one_request_usd: float) -> float:
+        return one_request_usd
+
+    def complete(self, request: Request, model: str, watch: Watch) -> Reply:
+        if not self._key:
+            fix = "Set it, or choose another backend."
+            return Reply(failure=Failure(Fault.ACCOUNT, f"{_KEY_VARIABLE} is not set", fix, True))
+        import anthropic
+
+        watch.restart()  # the import takes seconds, and is not the provider's time
+        # The SDK's own retries would be calls that the ledger never saw.
+        with anthropic.Anthropic(
+            api_key=self._key, base_url=self.pin.endpoint, max_retries=0
+        ) as client:
+            reply = watch.run(lambda: self._exchange(client, request, model, watch))
+        return replace(reply, invocation=Invocation(version=anthropic.__version__, effort="low"))
+
+    def _exchange(self, client: "Anthropic", request: Request, model: str, watch: Watch) -> Reply:
+        import anthropic
+        import httpx2
+
+        try:
+            with client.messages.stream(
+                model=model,
+                max_tokens=request.max_output_tokens,
+                system=request.system,
+                messages=[{"role": "user", "content": request.text}],
+                output_config={
+                    "effort": "low",
+                    "format": {"type": "json_schema", "schema": request.schema},
+                },
+            ) as stream:
+                started = False
+                for event in stream:
+                    started = True
+                    watch.progress(event.type)
+                message = stream.get_final_message() if started else None
+        except anthropic.APIStatusError as error:
+            body = error.body.get("error") if isinstance(error.body, dict) else None
+            text = str(body.get("message")) if isinstance(body, dict) else error.message
+            headers = error.response.headers
+            return Reply(failure=status_failure(error.status_code, text, headers, _KEY_VARIABLE))
+        except (anthropic.APIConnectionError, httpx2.TransportError) as error:
+            return Reply(failure=network_failure(error, self.pin.endpoint))
+        if message is None or message.stop_reason is None:
+            cut = ConnectionError("the stream ended before the answer did")
+            return Reply(failure=network_failure(cut, self.pin.endpoint))
+        used = message.usage
+        usage = Usage(
+            used.input_tokens + (used.cache_creation_input_tokens or 0),
+            used.output_tokens,
+            used.cache_read_input_tokens or 0,
+        )
+        stopped = Failure(Fault.INVALID, f"the answer ended with {message.stop_reason}")
+        return Reply(
+            text="".join(block.text for block in message.content if block.type == "text"),
+            failure=None if message.stop_reason == "end_turn" else stopped,
+            usage=usage,
+            model=message.model,
+        )

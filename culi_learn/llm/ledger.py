@@ -1,0 +1,82 @@
+"""The daily spend ledger: reserve the worst case before a call, settle after it."""
+
+import json
+import math
+import time
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from culi_learn.llm.receipt import Receipt
+from culi_learn.store.database import Database
+
+MINING = "mine"
+BACKGROUND_SHARE = 0.2  # of the caps, for all the other unattended pipelines together
+
+
+class CapReached(Exception):
+    """No more calls today. The queue is kept."""
+
+
+@dataclass(frozen=True)
+class Caps:
+    usd: float
+    calls: float
+
+
+NO_CAPS = Caps(math.inf, math.inf)
+
+
+@dataclass(frozen=True)
+class Spend:
+    usd: float
+    calls: int
+
+
+def today() -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(time.time()))
+
+
+def spent(db: Database, day: str, *, except_purpose: str = "") -> Spend:
+    sql = "SELECT total(charged_usd), count(*) FROM calls WHERE day = ? AND purpose != ?"
+    return Spend(*db.rows(sql, day, except_purpose)[0])
+
+
+def reserve(db: Database, receipt: Receipt, usd: float, caps: Caps, *, share: bool = False) -> int:
+    """Book a call before it is sent. With `share` it must also fit the background share."""
+    with db.transaction():
+        day = today()
+        _check(spent(db, day), usd, caps, "daily cap")
+        if share:
+            smaller = Caps(caps.usd * BACKGROUND_SHARE, caps.calls * BACKGROUND_SHARE)
+            _check(spent(db, day, except_purpose=MINING), usd, smaller, "share of the daily cap")
+        row = {"day": day, "purpose": receipt.purpose, "charged_usd": usd}
+        call = db.insert("calls", {**row, "receipt": json.dumps(asdict(receipt))})
+    assert call is not None
+    return call
+
+
+def settle(db: Database, call: int, receipt: Receipt) -> float:
+    """Book the outcome, and return what was charged. An unknown cost keeps the reservation."""
+    db.run(
+        "UPDATE calls SET charged_usd = coalesce(?, charged_usd), receipt = ? WHERE id = ?",
+        receipt.cost_usd,
+        json.dumps(asdict(receipt)),
+        call,
+    )
+    return float(db.value("SELECT charged_usd FROM calls WHERE id = ?", call))
+
+
+def receipts(db: Database, limit: int) -> list[dict[str, Any]]:
+    """The latest calls, newest first."""
+    rows = db.rows("SELECT id, charged_usd, receipt FROM calls ORDER BY id DESC LIMIT ?", limit)
+    return [{"id": call, **json.loads(text), "charged_usd": usd} for call, usd, text in rows]
+
+
+def _check(so_far: Spend, usd: float, caps: Caps, name: str) -> None:
+    if so_far.calls + 1 > caps.calls:
+        raise CapReached(f"The {name} of {caps.calls:g} calls is reached.")
+    if so_far.usd + usd > caps.usd:
+        raise CapReached(
+            f"The {name} of ${caps.usd:g} leaves no room: ${so_far.usd:.4f} is spent, and the "
+            f"next call could cost ${usd:.4f}."
+        )

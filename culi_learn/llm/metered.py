@@ -1,0 +1,183 @@
+"""The one door to a model: every call is reserved, bounded, judged and booked here."""
+
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from typing import Generic, Literal, TypeVar
+
+from culi_learn.base.config import Settings
+from culi_learn.base.digest import digest
+from culi_learn.base.redact import redact
+from culi_learn.base.text import head, one_line, tail
+from culi_learn.llm import ledger, outage
+from culi_learn.llm.backend import Backend, Failure, Fault, Invocation, Reply, Request, Usage
+from culi_learn.llm.outage import BackendDown
+from culi_learn.llm.prices import cost_usd, price_of
+from culi_learn.llm.receipt import STATE_OF, Receipt, State
+from culi_learn.llm.watch import Cancelled, Expired, Heartbeat, Watch
+from culi_learn.store.database import Database
+
+T = TypeVar("T")
+Tier = Literal["cheap", "strong"]
+
+_FRAMING_TOKENS = 1000  # what a provider adds around our text
+
+
+class CallFailed(Exception):
+    """This request got no usable answer; others still may."""
+
+    def __init__(self, failure: Failure, slept: bool) -> None:
+        super().__init__(failure.cause)
+        self.timed_out, self.slept = failure.fault is Fault.TIMEOUT, slept
+
+
+@dataclass(frozen=True)
+class Question(Generic[T]):
+    purpose: str
+    request: Request
+    parse: Callable[[str], T]  # raises ValueError on an invalid verdict; a falsy result is "clean"
+    store: Callable[[T], None] = lambda answer: None  # runs in the transaction that settles
+    tier: Tier = "cheap"
+    background_share: bool = False
+
+
+@dataclass
+class Totals:
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float = 0.0
+
+
+class MeteredModel:
+    def __init__(
+        self,
+        backend: Backend,
+        db: Database,
+        settings: Settings,
+        *,
+        ignore_caps: bool = False,
+        totals: Totals | None = None,
+        on_heartbeat: Callable[[Heartbeat], None] = lambda beat: None,
+    ) -> None:
+        self.backend, self._db, self._settings = backend, db, settings
+        caps = ledger.Caps(settings.daily_usd, settings.daily_calls)
+        self._caps = ledger.NO_CAPS if ignore_caps else caps
+        self._on_heartbeat = on_heartbeat
+        self.totals = totals or Totals()
+        self.cancel = threading.Event()
+        self.swaps: set[str] = set()
+
+    def ask(self, question: Question[T]) -> T:
+        """Get a valid answer, with at most one retry and one escalation.
+
+        Raises CapReached, BackendDown, Cancelled or CallFailed.
+        """
+        strong = self.backend.strong_model
+        model = self.backend.cheap_model if question.tier == "cheap" else strong
+        may_escalate, may_retry, slept = question.tier == "cheap", True, False
+        attempt, why = 1, "first try"
+        while True:
+            deadlines = self._settings.timeout_secs, self._settings.idle_timeout_secs
+            watch = Watch(*deadlines, self.cancel, self._on_heartbeat)
+            watch.check()
+            result = self._attempt(question, model, attempt, why, watch)
+            if not isinstance(result, Failure):
+                return result
+            attempt, slept = attempt + 1, slept or watch.slept
+            if result.fault is Fault.INVALID and may_escalate:
+                may_escalate, model, why = False, strong, f"escalation: {result.cause}"
+            elif result.fault in (Fault.TRANSPORT, Fault.TIMEOUT) and may_retry:
+                may_retry, why = False, f"retry: {result.cause}"
+            elif result.fault is Fault.CANCELLED:
+                raise Cancelled
+            elif result.fault in (Fault.ACCOUNT, Fault.LIMIT, Fault.TRANSPORT):
+                raise BackendDown(result.cause, result.fix, result.reset_at)
+            else:
+                raise CallFailed(result, slept)
+
+    def price(self, usage: Usage, model: str) -> float:
+        rates = price_of(model, self._settings.prices, ledger.today(), free=self.backend.free)
+        return cost_usd(usage, rates)
+
+    def _attempt(
+        self, question: Question[T], model: str, attempt: int, why: str, watch: Watch
+    ) -> T | Failure:
+        request, backend = question.request, self.backend
+        identity = (question.purpose, backend.name, backend.account, model, digest(request.text))
+        receipt = Receipt(*identity, attempt, why, time.time())
+        # No tokeniser makes more than one token of a byte.
+        most = Usage(request.size_bytes + _FRAMING_TOKENS, request.max_output_tokens)
+        worst_usd = backend.worst_case_usd(self.price(most, model))
+        call = ledger.reserve(
+            self._db, receipt, worst_usd, self._caps, share=question.background_share
+        )
+        try:
+            reply = self._send(request, model, watch)
+        except KeyboardInterrupt:
+            self._settle(call, receipt, Reply(), Failure(Fault.CANCELLED, "interrupted"))
+            raise
+        if reply.failure:
+            return self._settle(call, receipt, reply, reply.failure)
+        try:
+            answer = question.parse(_unfenced(reply.text))
+        except ValueError as error:
+            invalid = Failure(Fault.INVALID, f"the answer is invalid: {error}")
+            return self._settle(call, receipt, reply, invalid)
+        with self._db.transaction():
+            self._book(call, receipt, reply, State.FINDINGS if answer else State.CLEAN)
+            outage.clear(self._db)
+            question.store(answer)
+        return answer
+
+    def _send(self, request: Request, model: str, watch: Watch) -> Reply:
+        try:
+            return self.backend.complete(request, model, watch)
+        except Expired as error:
+            return Reply(failure=Failure(Fault.TIMEOUT, str(error)))
+        except Cancelled:
+            return Reply(failure=Failure(Fault.CANCELLED, "interrupted"))
+        except Exception as error:
+            failure = Failure(Fault.INTERNAL, f"internal error: {error!r}")
+            return Reply(failure=failure, invocation=Invocation(log=traceback.format_exc()))
+
+    def _settle(self, call: int, receipt: Receipt, reply: Reply, failure: Failure) -> Failure:
+        failure = replace(failure, cause=head(one_line(redact(failure.cause)), 400))
+        if failure.unbilled and reply.usage is None and reply.cost_usd is None:
+            reply = replace(reply, cost_usd=0.0)
+        with self._db.transaction():
+            self._book(call, replace(receipt, cause=failure.cause), reply, STATE_OF[failure.fault])
+        return failure
+
+    def _book(self, call: int, receipt: Receipt, reply: Reply, state: State) -> None:
+        asked, ran = receipt.requested_model, reply.model or receipt.requested_model
+        swapped = not (ran == asked or ran.startswith(f"{asked}-20"))  # a dated snapshot is no swap
+        cost = reply.cost_usd
+        if reply.usage and (cost is None or swapped or ran.lower() in self._settings.prices):
+            cost = self.price(reply.usage, ran)
+        if swapped:
+            self.swaps.add(f"The provider answered with {ran}, not {asked}; it is priced as such.")
+        invocation = replace(reply.invocation, log=tail(redact(reply.invocation.log), 2000))
+        receipt = replace(
+            receipt,
+            ended_at=time.time(),
+            state=state,
+            actual_model=reply.model,
+            model_swapped=swapped,
+            cost_usd=cost,
+            **(asdict(reply.usage) if reply.usage else {}),
+            **asdict(invocation),
+        )
+        self.totals.cost_usd += ledger.settle(self._db, call, receipt)
+        self.totals.calls += 1
+        if reply.usage:
+            self.totals.input_tokens += reply.usage.input_tokens + reply.usage.cached_tokens
+            self.totals.output_tokens += reply.usage.output_tokens
+
+
+def _unfenced(text: str) -> str:
+    """Servers that do not enforce a schema often wrap the JSON in a code fence."""
+    text = text.strip()
+    return text.partition("\n")[2].removesuffix("```") if text.startswith("```") else text

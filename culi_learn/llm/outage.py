@@ -1,0 +1,59 @@
+"""A backend that is down, and how long automatic runs leave it alone."""
+
+import time
+from dataclasses import asdict, dataclass
+
+from culi_learn.base.digest import digest
+from culi_learn.llm.backend import Backend
+from culi_learn.store.database import Database
+
+_FIRST_WAIT_SECS = 300
+_LONGEST_WAIT_SECS = 4 * 3600
+_LONGEST_RESET_SECS = 8 * 86_400
+
+
+class BackendDown(Exception):
+    """No call can succeed now. The run stops, and no job uses up an attempt."""
+
+    def __init__(self, cause: str, fix: str, reset_at: float | None = None) -> None:
+        super().__init__(f"{cause.rstrip('.')}. {fix}".strip())
+        self.reset_at = reset_at
+
+
+@dataclass(frozen=True)
+class Outage:
+    message: str
+    since: float
+    retry_at: float
+    failures: int
+    setup: str  # a changed key, endpoint or model is worth trying at once
+
+
+def current(db: Database) -> Outage | None:
+    stored = db.get("outage")
+    return Outage(**stored) if stored else None
+
+
+def record(db: Database, backend: Backend, error: BackendDown) -> None:
+    now, last = time.time(), current(db)
+    failures = last.failures + 1 if last else 1
+    retry_at = now + min(_FIRST_WAIT_SECS * 2 ** min(failures - 1, 10), _LONGEST_WAIT_SECS)
+    if error.reset_at:
+        retry_at = min(error.reset_at, now + _LONGEST_RESET_SECS)
+    outage = Outage(str(error), last.since if last else now, retry_at, failures, _setup(backend))
+    db.put("outage", asdict(outage))
+
+
+def backing_off(db: Database, backend: Backend) -> Outage | None:
+    outage = current(db)
+    waiting = outage and outage.setup == _setup(backend) and time.time() < outage.retry_at
+    return outage if waiting else None
+
+
+def clear(db: Database) -> None:
+    db.put("outage", None)
+    db.put("last_success", time.time())
+
+
+def _setup(backend: Backend) -> str:
+    return digest(backend.name, backend.pin, backend.cheap_model, backend.strong_model)
