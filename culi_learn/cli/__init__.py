@@ -1,0 +1,1 @@
+"""The `culi` command: thin typer commands, and all printing."""

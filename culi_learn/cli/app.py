@@ -1,0 +1,68 @@
+"""The `culi` command."""
+
+import importlib
+import sys
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from culi_learn import __version__
+from culi_learn.base.errors import CuliError
+
+# command -> (module, heading in --help). The function has the command's name, or that plus "_".
+COMMANDS = {
+    "learn": ("learn", "Learn"),
+    "cards": ("cards", "See and steer"),
+    "status": ("status", "Set-up and health"),
+    "retry": ("status", "Set-up and health"),
+}
+
+
+class _OnDemand(TyperGroup):
+    """Imports a command only when it is used, so that none pays for the others' imports."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            return None
+        module_name, heading = COMMANDS[cmd_name]
+        module = importlib.import_module(f"culi_learn.cli.{module_name}")
+        function = getattr(module, f"{cmd_name}_", None) or getattr(module, cmd_name)
+        single = typer.Typer(add_completion=False)
+        single.command(cmd_name, rich_help_panel=heading)(function)
+        return typer.main.get_command(single)
+
+
+app = typer.Typer(cls=_OnDemand, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"culi-learn {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def culi(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version)
+    ] = False,
+) -> None:
+    """Correct your coding agent once, and it stays corrected.
+
+    Example: culi status
+    """
+
+
+def main() -> None:
+    try:
+        app(prog_name="culi")
+    except (CuliError, OSError) as error:
+        from culi_learn.cli.output import fail
+
+        status = error.exit_status if isinstance(error, CuliError) else 1
+        fail(str(error), as_json="--json" in sys.argv)
+        sys.exit(status)

@@ -1,0 +1,33 @@
+"""The worker as hooks start it: detached, with nothing but the log to speak to."""
+
+import json
+import signal
+from dataclasses import asdict
+
+from culi_learn.base.errors import CuliError
+from culi_learn.base.home import Home
+from culi_learn.base.log import log, log_exception
+from culi_learn.queue.lock import worker_lock
+
+
+def main() -> None:
+    home = Home()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        # Many hooks can fire at once; all but one of their workers should stay cheap.
+        with worker_lock(home) as free:
+            if not free:
+                return
+        from culi_learn.worker import Options, learn
+
+        summary = learn(Options(automatic=True))
+        if summary.jobs or summary.notes:
+            log(home, "run: " + json.dumps({k: v for k, v in asdict(summary).items() if v}))
+    except CuliError as error:
+        log(home, f"run stopped: {error}")
+    except BaseException:
+        log_exception(home, "run")
+
+
+if __name__ == "__main__":
+    main()

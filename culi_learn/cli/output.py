@@ -1,0 +1,78 @@
+"""Printing. Stored text is always printed as text: never as markup, never with control codes."""
+
+import json
+import sys
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from culi_learn.base.text import one_line
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON value on stdout.")]
+
+
+@cache
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console  # slow, and --json does without it
+
+    stream = sys.stderr if stderr else sys.stdout
+    width = None if stream.isatty() else 160
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
+
+
+def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
+    lines = (" " * (len(line) - len(line.lstrip(" "))) + _plain(line) for line in text.split("\n"))
+    console(stderr=stderr).print("\n".join(lines), style=style, soft_wrap=True)
+
+
+def _plain(line: str) -> str:
+    return line.strip(" ") if line.isprintable() else one_line(line)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def print_table(
+    headings: Iterable[str],
+    rows: Iterable[Iterable[object]],
+    title: str = "",
+    *,
+    stderr: bool = False,
+) -> None:
+    """A heading that starts with ">" marks a column of numbers."""
+    from rich import box
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, header_style="dim", pad_edge=False, show_edge=False)
+    for heading in headings:
+        numeric = heading.startswith(">")
+        table.add_column(
+            heading.lstrip(">"), justify="right" if numeric else "left", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(
+            *(f"{cell:,}" if isinstance(cell, int) else one_line(str(cell)) for cell in row)
+        )
+    if title:
+        say("\n" + title, "bold cyan", stderr=stderr)
+    console(stderr=stderr).print(table)
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
+
+
+def interactive() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def fail(message: str, *, as_json: bool) -> None:
+    say(f"culi: {message}", "red", stderr=True)
+    if as_json:
+        print_json({"error": message})

@@ -1,0 +1,1 @@
+"""Work that turns stored material into cards."""

@@ -1,0 +1,1 @@
+"""The main job: transcripts to windows, and windows to cards."""

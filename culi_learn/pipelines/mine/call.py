@@ -1,0 +1,52 @@
+"""One mining call, and the second transaction: settle it, store its cards, mark its windows."""
+
+from collections.abc import Iterable
+
+from culi_learn.cards import lifecycle
+from culi_learn.llm.ledger import MINING
+from culi_learn.llm.metered import MeteredModel, Question
+from culi_learn.pipelines.mine import quotes, windows
+from culi_learn.pipelines.mine.answer import Answer, Observation
+from culi_learn.pipelines.mine.related import request_for
+from culi_learn.pipelines.mine.verify import MAX_CARD_CHARS, lessons_from, safe_text
+from culi_learn.pipelines.mine.windows import StoredWindow
+from culi_learn.pipelines.run import Run
+
+_MAX_OBSERVATIONS = 5
+
+
+def mine(run: Run, model: MeteredModel, window_ids: Iterable[int]) -> None:
+    if sent := windows.load(run.db, window_ids):
+        request = request_for(run.db, sent)
+        model.ask(Question(MINING, request, Answer.parse, lambda answer: _store(run, sent, answer)))
+
+
+def _store(run: Run, sent: list[StoredWindow], answer: Answer) -> None:
+    # The person may have forgotten or ignored some of it while the call was in flight.
+    sent = windows.load(run.db, (stored.id for stored in sent))
+    verified = [lessons_from(claim, sent) for claim in answer.lessons]
+    lessons = [lesson for found in verified for lesson in found]
+    lifecycle.absorb(run.db, lessons, run.summary, review_first=run.settings.review_first)
+    for observation in answer.style[:_MAX_OBSERVATIONS]:
+        run.summary.style_obs += _observe(run, sent, observation)
+    windows.mark_mined(run.db, sent)
+    for stored in sent:
+        run.db.run(
+            "UPDATE transcripts SET attempts = 0 "
+            "WHERE attempts AND path = (SELECT transcript FROM windows WHERE id = ?)",
+            stored.id,
+        )
+    run.summary.dropped += sum(not found for found in verified)
+    for lesson in lessons:
+        if lesson.draft.note:
+            run.summary.note(f'"{lesson.draft.text}" {lesson.draft.note}')
+
+
+def _observe(run: Run, sent: list[StoredWindow], observation: Observation) -> bool:
+    text, found = safe_text(observation.text, sent), quotes.find(observation.quote, sent)
+    if not (0 < len(text) <= MAX_CARD_CHARS and found and found[0][1].source == "typed"):
+        return False
+    stored, evidence = found[0]
+    row = {"window": stored.id, "project": stored.project, "session": evidence.session}
+    row |= {"at": evidence.at, "text": text, "quote": evidence.quote}
+    return run.db.insert("observations", row, "ON CONFLICT DO NOTHING") is not None

@@ -1,0 +1,112 @@
+"""One pass over the inbox: read every job, mine what is pending, then drop the finished jobs."""
+
+import os
+import sqlite3
+from dataclasses import replace
+
+from culi_learn.base.log import log_exception
+from culi_learn.hosts.discovery import current_path
+from culi_learn.hosts.records import NotAFile, Unreadable
+from culi_learn.llm.metered import MeteredModel
+from culi_learn.pipelines.mine import plan
+from culi_learn.pipelines.mine.ingest import Excluded, ingest
+from culi_learn.pipelines.mine.offline import mine_offline
+from culi_learn.pipelines.mine.plan import Pending
+from culi_learn.pipelines.run import Run
+from culi_learn.queue import attempts, cursors, inbox
+from culi_learn.queue.inbox import Job
+
+
+class Drain:
+    """`failed` holds the transcripts that have used an attempt in this run, in any pass."""
+
+    def __init__(self, run: Run, names: list[str], failed: set[str]) -> None:
+        self._run, self._failed = run, failed
+        listing = inbox.read(run.home, run.home.inbox, names)
+        for name in listing.corrupt:
+            inbox.park(run.home, name)
+            run.summary.parked += 1
+            run.summary.note(f"{name} is not a valid job, and was parked in {run.home.parked}.")
+        self.jobs = {job.key: job for job in inbox.compact(run.home, listing.jobs)}
+        self.mined: set[str] = set()
+        self.clean: set[str] = set()
+        self._due: set[str] = set()
+
+    def read(self) -> None:
+        """Runs whatever the cap or the backend, because hosts delete old transcripts."""
+        for done, job in enumerate([*self.jobs.values()]):
+            self._run.progress.step("Reading", done, len(self.jobs))
+            if job.key not in self._failed:
+                self._read(job)
+        self._run.progress.step("Reading", len(self.jobs), len(self.jobs))
+        self._due = self._owing()
+
+    def mine_with(self, model: MeteredModel) -> None:
+        run = self._run
+        batches = plan.batches(self._pending(), automatic=run.automatic, capped=not run.ignore_caps)
+        if batches:
+            from culi_learn.pipelines.mine.dispatch import Dispatcher  # loads pydantic
+
+            Dispatcher(run, model, self._fail).send(batches)
+
+    def mine_offline(self) -> None:
+        mine_offline(self._run, (window.id for window in self._pending()))
+
+    def finish(self, *, offline: bool) -> None:
+        """The job file goes last, so a crash before this repeats no work and loses none."""
+        owing = set() if offline else self._owing()
+        for key, job in [*self.jobs.items()]:
+            if key not in owing and key not in self._failed:
+                inbox.finish(self._run.home, self.jobs.pop(key))
+                (self.mined if job.key in self._due else self.clean).add(key)
+
+    def _pending(self) -> list[Pending]:
+        return [w for w in plan.pending(self._run.db) if w.transcript not in self._failed]
+
+    def _owing(self) -> set[str]:
+        """The transcripts that need a call."""
+        automatic = self._run.automatic
+        return {w.transcript for w in self._pending() if not (automatic and w.rides_along)}
+
+    def _read(self, job: Job) -> None:
+        run = self._run
+        try:
+            ingest(run, job)
+        except FileNotFoundError:
+            run.summary.note(f"{job.key} is gone, so nothing new was read from it.")
+        except NotAFile as error:
+            run.summary.note(f"{job.key} was skipped: {error}.")
+        except Excluded:
+            self._leave_alone(job)
+        except Unreadable as error:
+            self._leave_alone(job)
+            self._fail(job.key, f"unreadable: {error}", final=True)
+        except sqlite3.Error:
+            raise
+        except Exception as error:
+            log_exception(run.home, f"reading {job.key}")
+            self._leave_alone(job)
+            self._fail(job.key, f"unreadable: {error}")
+
+    def _leave_alone(self, job: Job) -> None:
+        """Keep the sweep from queueing the file again until it changes."""
+        if os.path.exists(path := current_path(job.key)):
+            stamp = cursors.file_stamp(os.stat(path))
+            cursors.save(
+                self._run.db, replace(cursors.load(self._run.db, job.key), file_stamp=stamp)
+            )
+
+    def _fail(self, transcript: str, cause: str, *, final: bool = False) -> None:
+        run, job = self._run, self.jobs.get(transcript) or Job(transcript)
+        self._failed.add(transcript)
+        used = attempts.record_failure(run.db, job, cause)
+        run.summary.failed += 1
+        if final or used >= attempts.MAX_ATTEMPTS:
+            attempts.park(run.home, run.db, job)
+            self.jobs.pop(transcript, None)
+            run.summary.parked += 1
+            run.summary.note(f"{transcript} was parked ({cause}). `culi retry` queues it again.")
+        else:
+            run.summary.note(
+                f"{transcript} failed, attempt {used} of {attempts.MAX_ATTEMPTS}: {cause}"
+            )

@@ -1,0 +1,64 @@
+"""Check that a card says what its evidence says, and no more.
+
+A model that obeys a web page can attach any text to the person's "no". Such a card is held.
+"""
+
+import re
+
+from culi_learn.base.text import sentences, terms
+from culi_learn.cards.card import Evidence
+from culi_learn.cards.holds import hold_reason, is_temporary
+from culi_learn.cards.stance import clauses
+from culi_learn.signals.window import Window
+
+_LEAST_SHARE = 0.2
+_CODE = r"`([^`]+)`"
+_ADDRESS = r"https?://[^\s`'\")]+|(?<![\w/])(?:~|\.{1,2})?/[\w./-]{2,}|[\w-]+/[\w./-]*\.\w+|(?<!\w)--[\w-]+"
+_SCRIPT = r"\b[\w-]+\.(?:sh|bash|ps1|bat|exe|py|js|com|net|io|dev|org)\b"
+_COMMAND = r"\b(?:run|execute|install|source|curl|wget)\s+(?!(?:the|a|an|all|it|them|any)\b)(\S+)"
+_ORDINARY = frozenset(
+    terms("tests test commands scripts lint checks only before after dependencies packages")
+)
+
+
+def hold_for(text: str, window: Window, evidence: Evidence) -> str:
+    """Why a card with this text must wait for approval, or ""."""
+    if evidence.source == "pasted":
+        return "its quote is from pasted text"
+    if reason := ungrounded(text, window):
+        return reason
+    if window.kind == "turn" and is_temporary(sentence_around(evidence.quote, window.said)):
+        return "it names a temporary state"
+    return hold_reason(text)
+
+
+def ungrounded(text: str, window: Window) -> str:
+    own = f"{window.said} {window.failed} {window.worked}"
+    own_terms = set(terms(own))
+    elsewhere = set(terms(f"{window.before} {window.pasted} {window.error}")) - own_terms
+    # What a card forbids may come from the agent's mistake; what it asks for may not.
+    asked = " , ".join(wanted for wanted, _ in clauses(text))
+    named = [*re.findall(_ADDRESS, asked), *re.findall(_SCRIPT, asked)]
+    named += [span for span in re.findall(_CODE, text.casefold()) if span[:12] in asked]
+    for name in (*named, *re.findall(_COMMAND, asked)):
+        if not set(terms(name)) - _ORDINARY <= own_terms:
+            return f"it names {name.strip('`.')}, which the person did not type"
+    card_terms = set(terms(text))
+    shared = {t for t in card_terms if t in own_terms or (len(t) > 4 and t[:5] in own.casefold())}
+    borrowed = set(terms(asked)) & elsewhere - shared
+    if window.kind == "turn" and len(borrowed) > max(2, len(shared)):
+        return "its words come from the agent or from pasted text"
+    if not shared or len(shared) < _LEAST_SHARE * len(card_terms):
+        return "the quote does not bear it out"
+    return ""
+
+
+def sentence_around(quote: str, said: str) -> str:
+    parts = sentences(quote)
+    return " ".join(s for s in sentences(said) if any(part in s for part in parts)) or quote
+
+
+def is_question(sentence: str) -> bool:
+    """A real question, as opposed to a polite request."""
+    polite = re.search(r"(?i)\b(?:can|could|would|will) (?:you|we)\b|please", sentence)
+    return sentence.rstrip().endswith(("?", "？")) and not polite and len(sentences(sentence)) == 1

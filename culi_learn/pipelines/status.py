@@ -1,0 +1,48 @@
+"""The state of the queue, the ledger and the backend."""
+
+from dataclasses import asdict
+from typing import Any
+
+from culi_learn.base.config import Settings
+from culi_learn.base.home import Home, json_names
+from culi_learn.cards.view import iso
+from culi_learn.llm import ledger, outage
+from culi_learn.llm.choose import OFFLINE, NoBackend, choose
+from culi_learn.queue import attempts, inbox
+from culi_learn.store.database import Database
+
+
+def status(home: Home, db: Database, settings: Settings) -> dict[str, Any]:
+    spend, down = ledger.spent(db, ledger.today()), outage.current(db)
+    parked = inbox.read(home, home.parked)
+    last_run, last_success = db.get("last_run"), db.get("last_success")
+    return {
+        "home": home.root,
+        **_payer(settings),
+        "queued": len(json_names(home.inbox)),
+        "pending_windows": db.value("SELECT count(*) FROM windows WHERE status = 'pending'"),
+        "parked": [
+            *({"job": job.key, "cause": attempts.last_error(db, job)} for job in parked.jobs),
+            *({"job": name, "cause": "not a valid job file"} for name in parked.corrupt),
+        ],
+        "today": asdict(spend),
+        "caps": {"usd": settings.daily_usd, "calls": settings.daily_calls},
+        "cards": dict(map(tuple, db.rows("SELECT status, count(*) FROM cards GROUP BY status"))),
+        "last_run": last_run and {**last_run, "at": iso(last_run["at"])},
+        "last_success": last_success and iso(last_success),
+        "outage": down
+        and {"message": down.message, "since": iso(down.since), "retry_at": iso(down.retry_at)},
+    }
+
+
+def _payer(settings: Settings) -> dict[str, Any]:
+    try:
+        backend = choose(settings, automatic=False)
+    except NoBackend as error:
+        return {"backend": settings.backend or None, "payer": None, "backend_problem": str(error)}
+    detected = "This backend was detected. Automatic runs wait until it is set in the config."
+    return {
+        "backend": backend.name if backend else OFFLINE,
+        "payer": backend.account if backend else "nobody: no model is called",
+        "backend_problem": None if settings.backend else detected,
+    }

@@ -1,0 +1,174 @@
+"""One run of the worker: Options in, Summary out. It is safe to start at any moment."""
+
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+
+from culi_learn.base import config
+from culi_learn.base.config import Settings
+from culi_learn.base.home import Home, json_names
+from culi_learn.llm import outage
+from culi_learn.llm.choose import OFFLINE, NoBackend, choose
+from culi_learn.llm.ledger import CapReached
+from culi_learn.llm.metered import MeteredModel
+from culi_learn.llm.outage import BackendDown
+from culi_learn.pipelines.mine import intake
+from culi_learn.pipelines.mine.drain import Drain
+from culi_learn.pipelines.mine.preview import preview
+from culi_learn.pipelines.run import Progress, Run, Summary
+from culi_learn.queue import inbox, spool
+from culi_learn.queue.lock import worker_lock
+from culi_learn.store.database import open_database, scratch_copy
+
+__all__ = ["Options", "Summary", "learn"]
+
+
+@dataclass(frozen=True)
+class Options:
+    paths: Sequence[str | os.PathLike[str]] = ()  # transcripts or folders to queue first
+    from_start: bool = False
+    ignore_caps: bool = False
+    force_style: bool = False
+    dry_run: bool = False
+    backend: str | None = None
+    model: str | None = None  # for the cheap tier
+    home: str | os.PathLike[str] | None = None
+    automatic: bool = False  # started by a hook, with nobody watching
+
+
+def learn(options: Options | None = None, progress: Progress | None = None) -> Summary:
+    """Queue what was asked for, then drain the inbox.
+
+    A cap, a lock and a backend that is down are reported in the summary. Bad settings raise
+    UsageError, and a database that cannot be used raises CuliError.
+    """
+    options, progress = options or Options(), progress or Progress()
+    home = Home(options.home)
+    settings = _settings(home, options)
+    summary = Summary(notes=list(settings.warnings))
+    asked = intake.asked_for(home, options.paths, options.from_start)
+    if options.dry_run:
+        with scratch_copy(home) as db:
+            _dry_run(Run(home, db, settings, summary, progress, False, options.ignore_caps), asked)
+        return summary
+    home.create()
+    for job in asked:
+        inbox.add(home, job)
+    worker = _Worker(home, settings, summary, progress, options)
+    summary.locked = not worker.work()
+    # A hook that fired while we held the lock started a worker that has already given up.
+    while not summary.locked and worker.has_news() and worker.work():
+        pass
+    return summary
+
+
+def _settings(home: Home, options: Options) -> Settings:
+    settings = config.load(home, automatic=options.automatic)
+    if options.backend:
+        settings = settings.with_backend(config.check("backend", options.backend, "--backend"))
+    return replace(settings, cheap_model=options.model or settings.cheap_model)
+
+
+def _dry_run(run: Run, asked: list[inbox.Job]) -> None:
+    spool.apply(run.home, run.db)
+    jobs = inbox.merged([*inbox.read(run.home, run.home.inbox).jobs, *asked])
+    backend, payer = None, "nobody: no model is called"
+    try:
+        backend = choose(run.settings, automatic=False)
+        run.summary.backend = backend.name if backend else OFFLINE
+    except NoBackend as error:
+        payer = "nobody yet"
+        run.summary.note(str(error))
+    run.summary.jobs = len(jobs)
+    run.summary.preview = preview(run, jobs, backend, backend.account if backend else payer)
+
+
+class _Worker:
+    def __init__(
+        self, home: Home, settings: Settings, summary: Summary, progress: Progress, options: Options
+    ) -> None:
+        self.home, self.settings, self.summary = home, settings, summary
+        self.progress, self.options = progress, options
+        self._seen_names: set[str] = set()
+        self._jobs: set[str] = set()
+        self._mined: set[str] = set()
+        self._clean: set[str] = set()
+        self._failed: set[str] = set()
+
+    def has_news(self) -> bool:
+        return not self._seen_names.issuperset(json_names(self.home.inbox))
+
+    def work(self) -> bool:
+        """Make one pass under the lock. Return False if another worker holds it."""
+        with worker_lock(self.home) as held:
+            if held:
+                with open_database(self.home) as db:
+                    flags = self.options.automatic, self.options.ignore_caps
+                    self._pass(
+                        Run(self.home, db, self.settings, self.summary, self.progress, *flags)
+                    )
+        return held
+
+    def _pass(self, run: Run) -> None:
+        if run.automatic:
+            for job in intake.swept(run.home, run.db):
+                inbox.add(run.home, job)
+        names = json_names(run.home.inbox)
+        # After the listing: a session's "disabled" note is older than any job for it.
+        spool.absorb(run.home, run.db)
+        drain = Drain(run, names, self._failed)
+        self._seen_names |= {*names, *(job.name for job in drain.jobs.values())}
+        self._jobs |= drain.jobs.keys()
+        drain.read()
+        try:
+            self._mine(run, drain)
+        except NoBackend as error:
+            self._stop(str(error))
+        finally:
+            self._report(run, drain)
+
+    def _mine(self, run: Run, drain: Drain) -> None:
+        summary = run.summary
+        backend = choose(run.settings, automatic=run.automatic)
+        summary.backend = backend.name if backend else OFFLINE
+        if backend is None:
+            drain.mine_offline()
+            drain.finish(offline=True)
+            return
+        model = MeteredModel(
+            backend,
+            run.db,
+            run.settings,
+            ignore_caps=run.ignore_caps,
+            totals=summary.usage,
+            on_heartbeat=run.progress.heartbeat,
+        )
+        if run.automatic and (down := outage.backing_off(run.db, backend)):
+            summary.backend_down = True
+            self._stop(down.message)
+        try:
+            if not (summary.capped or summary.backend_down):
+                drain.mine_with(model)
+        except CapReached as error:
+            summary.capped = True
+            summary.note(f"{error} The queue is kept for the next UTC day, or for --ignore-caps.")
+        except BackendDown as error:
+            outage.record(run.db, backend, error)
+            summary.backend_down = True
+            self._stop(str(error))
+        for swap in sorted(model.swaps):
+            summary.note(swap)
+        drain.finish(offline=False)
+
+    def _stop(self, problem: str) -> None:
+        self.summary.problem = problem
+        self.summary.note(problem)
+
+    def _report(self, run: Run, drain: Drain) -> None:
+        summary = run.summary
+        self._mined |= drain.mined
+        self._clean = (self._clean | drain.clean) - self._mined
+        summary.jobs, summary.waiting = len(self._jobs), len(drain.jobs)
+        summary.mined, summary.clean = len(self._mined), len(self._clean)
+        run.db.put("last_run", {"at": time.time(), **asdict(summary)})

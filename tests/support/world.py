@@ -1,0 +1,109 @@
+"""One user's machine: a scratch home, repositories, and the real commands."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from culi_learn import Options, learn
+from culi_learn.base.home import Home
+from culi_learn.cards import table
+from culi_learn.cards.view import describe
+from culi_learn.cli.state import snapshot
+from culi_learn.queue.lock import worker_lock
+from tests.support.sessions import Session
+
+BIN = Path(sys.executable).parent
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+    return result
+
+
+def git(folder, *arguments):
+    identity = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
+    command = ["git", "-C", str(folder), *identity, *map(str, arguments)]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+
+class World:
+    def __init__(self, root):
+        self.root = Path(root)
+        self.user_home, self.home = self.root / "user", self.root / "culi"
+        self.bin = self.root / "bin"  # first on the PATH, for fake clients
+        self.project = self.root / "shop"
+        for folder in (self.user_home, self.bin, self.project):
+            folder.mkdir(parents=True)
+        self._sessions = 0
+
+    def repo(self, name="shop", remote=None):
+        folder = self.root / name
+        folder.mkdir(parents=True, exist_ok=True)
+        git(folder, "init", "-q", "-b", "main")
+        git(folder, "commit", "-q", "--allow-empty", "-m", "Start")
+        if remote:
+            git(folder, "remote", "add", "origin", remote)
+        return folder
+
+    def session(self, name=None, cwd=None, folder=None, **options):
+        self._sessions += 1
+        path = (folder or self.root / "transcripts") / f"{name or f's{self._sessions:03}'}.jsonl"
+        return Session(path, cwd or self.project, **options)
+
+    def configure(self, text):
+        self.home.mkdir(exist_ok=True)
+        (self.home / "config.toml").write_text(text)
+
+    def learn(self, *sessions, **options):
+        """Run the worker in this process."""
+        return learn(Options([getattr(s, "path", s) for s in sessions], **options))
+
+    def culi(self, *arguments, env=None, cwd=None, input=""):
+        return subprocess.run(
+            [BIN / "culi", *map(str, arguments)],
+            env=os.environ | (env or {}),
+            cwd=cwd or self.project,
+            input=input,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+
+    def json(self, *arguments, **options):
+        return json.loads(self.culi(*arguments, "--json", **options).stdout)
+
+    def hook(self, payload, *arguments, env=None):
+        text = payload if isinstance(payload, str) else json.dumps(payload)
+        command, env = [BIN / "culi-hook", *arguments], os.environ | (env or {})
+        return subprocess.run(
+            command, input=text, env=env, capture_output=True, text=True, timeout=30
+        )
+
+    def cards(self, status=None):
+        with snapshot(Home(self.home)) as db:
+            cards = [describe(db, card) for card in table.select(db)]
+        return [card for card in cards if status in (None, card["status"])]
+
+    def rows(self, sql, *values):
+        with snapshot(Home(self.home)) as db:
+            return [tuple(row) for row in db.rows(sql, *values)]
+
+    def jobs(self, folder="inbox"):
+        return sorted((self.home / folder).glob("*.json"))
+
+    def log(self):
+        file = self.home / "logs" / "culi.log"
+        return file.read_text() if file.exists() else ""
+
+    def is_unlocked(self):
+        with worker_lock(Home(self.home)) as free:
+            return free
+
+    def stored_bytes(self):
+        return b"".join(file.read_bytes() for file in self.home.rglob("*") if file.is_file())

@@ -1,0 +1,40 @@
+"""Checks on the labelled corpus of real transcripts, which lies outside this repository."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.corpus
+CORPUS = Path(__file__).parent.parent / ".cache" / "corpus" / "transcripts"
+
+
+def test_every_claude_transcript_is_mined_once(world, model):
+    first = world.json("learn", CORPUS / "claude", "--from-start", "--ignore-caps")
+    assert (first["jobs"], first["failed"], first["waiting"]) == (261, 0, 0)
+    assert first["usage"]["calls"] == len(model.requests) > 0
+    assert world.json("learn", CORPUS / "claude", "--ignore-caps")["usage"]["calls"] == 0
+
+
+def test_recall_and_bytes(world, model):
+    assert world.learn(CORPUS, from_start=True, ignore_caps=True).failed == 0
+    log, shared = world.root / "requests.jsonl", Path(os.environ["CULI_TEST_SHARED"])
+    log.write_text("".join(json.dumps(request) + "\n" for request in model.requests))
+    scorer = [
+        sys.executable,
+        "-B",
+        shared / "tools" / "recall.py",
+        CORPUS,
+        shared / "corpus" / "labels.jsonl",
+    ]
+    line = subprocess.run([*scorer, log], capture_output=True, text=True, check=True).stdout
+    print(line)
+    (rule, rules), (pushback, pushbacks) = (
+        map(int, pair) for pair in re.findall(r"(\d+)/(\d+)", line)
+    )
+    assert rule / rules >= 0.95 and pushback / pushbacks >= 0.90
+    assert int(re.search(r"(\d+) kB", line)[1]) <= 900
