@@ -12,6 +12,7 @@ from culi_learn.base.errors import CuliError
 
 # command -> (module, heading in --help). The function has the command's name, or that plus "_".
 COMMANDS = {
+    "scan": ("scan", "Learn"),
     "learn": ("learn", "Learn"),
     "cards": ("cards", "See and steer"),
     "status": ("status", "Set-up and health"),

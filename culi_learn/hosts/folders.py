@@ -2,6 +2,8 @@
 
 import os
 
+HOST_NAMES = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI"}
+
 
 def config_folder(host: str) -> str:
     user = os.path.expanduser("~")

@@ -6,7 +6,8 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterator
-from typing import IO
+from contextlib import contextmanager
+from typing import IO, cast
 
 import orjson
 
@@ -25,17 +26,24 @@ class NotAFile(Unreadable):
     """A pipe, a device or a folder, which could block or never end."""
 
 
-def open_transcript(path: str) -> IO[bytes]:
+@contextmanager
+def open_transcript(path: str) -> Iterator[IO[bytes]]:
     """Open a transcript, plain or compressed. Offsets count unpacked bytes."""
     if not stat.S_ISREG(os.stat(path).st_mode):
         raise NotAFile("it is not a regular file")
     if not path.endswith(".zst"):
-        return open(path, "rb", buffering=2**20)
+        with open(path, "rb", buffering=2**18) as file:
+            yield file
+        return
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
         from backports import zstd
-    return zstd.open(path, "rb")  # type: ignore[return-value]
+    try:
+        with zstd.open(path, "rb") as unpacked:
+            yield cast(IO[bytes], unpacked)
+    except (zstd.ZstdError, EOFError) as error:
+        raise Unreadable(f"its compression is damaged: {error}") from error
 
 
 def fingerprint(file: IO[bytes], offset: int) -> str:

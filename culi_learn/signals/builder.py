@@ -34,19 +34,27 @@ class WindowBuilder:
         self._agent_text: str = self._memory.get("agent_text", "")
         self._agent_action: str = self._memory.get("agent_action", "")
         self.handlers: dict[type, Callable[[Any], None]] = {
-            events.Context: self._on_context,
-            events.Turn: self._on_turn,
-            events.Echo: self._on_echo,
-            events.Withdrawal: self._on_withdrawal,
-            events.AgentText: self._on_agent_text,
-            events.ToolCall: self._on_call,
-            events.Rejection: self._on_rejection,
-            events.Interruption: self._on_interruption,
+            events.Context: self.on_context,
+            events.Turn: self.on_turn,
+            events.Echo: self.on_echo,
+            events.Withdrawal: self.on_withdrawal,
+            events.AgentText: self.on_agent_text,
+            events.ToolCall: self.on_call,
+            events.Rejection: self.on_rejection,
+            events.Interruption: self.on_interruption,
         }
 
     @property
     def started_in(self) -> str:
         return str(self._memory.get("cwd", ""))
+
+    @property
+    def session(self) -> str:
+        return str(self._memory.get("session", ""))
+
+    @property
+    def turns(self) -> int:
+        return int(self._memory.get("turns", 0))
 
     @property
     def remote(self) -> str:
@@ -60,7 +68,7 @@ class WindowBuilder:
         text, action = self._agent_context()
         return {**self._memory, "agent_text": text, "agent_action": action}
 
-    def _on_context(self, context: events.Context) -> None:
+    def on_context(self, context: events.Context) -> None:
         self._memory.update(
             session=context.session,
             cwd=self.started_in or context.cwd,
@@ -68,24 +76,24 @@ class WindowBuilder:
             branch="" if context.branch == "HEAD" else context.branch,
         )
 
-    def _on_agent_text(self, event: events.AgentText) -> None:
+    def on_agent_text(self, event: events.AgentText) -> None:
         self._agent_text, self._agent_action = event.text, ""
 
-    def _on_rejection(self, event: events.Rejection) -> None:
+    def on_rejection(self, event: events.Rejection) -> None:
         self._agent_action = event.target
         self._memory["cue"] = "rejection"
 
-    def _on_interruption(self, _: events.Interruption) -> None:
+    def on_interruption(self, _: events.Interruption) -> None:
         self._memory.setdefault("cue", "interruption")
 
-    def _on_withdrawal(self, event: events.Withdrawal) -> None:
+    def on_withdrawal(self, event: events.Withdrawal) -> None:
         self.signals.append(Retraction(event.turn_id))
 
-    def _on_echo(self, event: events.Echo) -> None:
+    def on_echo(self, event: events.Echo) -> None:
         hashes = self._hashes(event.turn, self._redacted(event.turn.text))
         self.signals.append(AlsoKnownAs(event.original_id, hashes))
 
-    def _on_call(self, call: events.ToolCall) -> None:
+    def on_call(self, call: events.ToolCall) -> None:
         self._agent_action = call.target
         if not (found := self._calls.see(call)):
             return
@@ -94,8 +102,8 @@ class WindowBuilder:
                 kind="loop" if found.repeats >= LOOP_REPEATS else "fix",
                 source_id=found.id,
                 # Some hosts number their calls, so a short id is unique only in its session.
-                hashes=(digest(found.id, len(found.id) < 16 and self._session, found.failed),),
-                session=self._session,
+                hashes=(digest(found.id, len(found.id) < 16 and self.session, found.failure),),
+                session=self.session,
                 at=_seconds(found.at),
                 branch=self._memory.get("branch", ""),
                 cue="loop" if found.repeats >= LOOP_REPEATS else "fix",
@@ -108,9 +116,9 @@ class WindowBuilder:
             )
         )
 
-    def _on_turn(self, turn: events.Turn) -> None:
+    def on_turn(self, turn: events.Turn) -> None:
         self._calls.new_turn()
-        turns = self._memory["turns"] = self._memory.get("turns", 0) + 1
+        self._memory["turns"] = self.turns + 1
         if is_acknowledgement(turn.text):
             self._memory.pop("cue", None)
             return
@@ -129,20 +137,16 @@ class WindowBuilder:
                 kind="turn",
                 source_id=turn.id,
                 hashes=self._hashes(turn, text),
-                session=self._session,
+                session=self.session,
                 at=_seconds(turn.at),
                 branch=self._memory.get("branch", ""),
                 cue=cue,
-                opening=turns == 1 and not before,
+                opening=self.turns == 1 and not before,
                 said=said,
                 pasted=pasted,
                 before=before,
             )
         )
-
-    @property
-    def _session(self) -> str:
-        return str(self._memory.get("session", ""))
 
     def _redacted(self, text: str) -> str:
         if len(text) > _MAX_TURN_CHARS:
@@ -152,7 +156,7 @@ class WindowBuilder:
 
     def _hashes(self, turn: events.Turn, text: str) -> tuple[str, ...]:
         marks = [mark for mark in (turn.id, turn.at) if mark]
-        fallback = f"{self._session}:{self._memory.get('turns')}"
+        fallback = f"{self.session}:{self.turns}"
         return tuple(digest(mark, text) for mark in marks or [fallback])
 
     def _agent_context(self) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """Follow a session's tool calls, and notice fixes and loops."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -8,13 +9,16 @@ from culi_learn.base.failures import classify, diagnose
 from culi_learn.base.text import head, one_line
 from culi_learn.hosts.events import ToolCall
 from culi_learn.hosts.reader import Record, remember
-from culi_learn.signals.same_task import MAX_COMMAND_CHARS, bare, is_command_fix, is_path_fix
+from culi_learn.signals.same_task import MAX_COMMAND_CHARS, FailedCommand, bare, is_path_fix
 
 LOOP_REPEATS = 3
-_REACH_CALLS = 8  # how long after a failure its fix may come
+_MAX_SHOWN_CHARS = 400
+_REACH_CALLS = 12  # how long after a failure its fix may come
 _CHARS_PER_TOKEN = 4
 _WASTEFUL_CHARS = 400  # repeating a call with less output than this is not worth a card
 _NOT_THE_CALLS_FAULT = ("sibling error", "user rejected")
+
+_failed_command = lru_cache(maxsize=16)(FailedCommand)
 
 
 class Finding(NamedTuple):
@@ -34,7 +38,7 @@ class CallWatcher:
     def __init__(self, memory: Record, redact: Callable[[str], str]) -> None:
         self._memory, self._redact = memory, redact
         self._failures: dict[str, Record] = memory.setdefault("failures", {})
-        # Successful calls since the last change: signature -> [first id, output size, repeats].
+        # Successful calls since the last change: signature -> [first id, output checksum, repeats].
         self._repeated: dict[str, list[Any]] = memory.setdefault("repeated", {})
 
     def new_turn(self) -> None:
@@ -74,50 +78,38 @@ class CallWatcher:
             tokens=entry["tokens"] + _tokens(call),
         )
         remember(self._failures, key, entry, 8)
-        return _finding(entry, call.at, "") if entry["repeats"] >= LOOP_REPEATS else None
+        looping = entry["repeats"] >= LOOP_REPEATS
+        return _finding(entry, call.at, bare(target), "") if looping else None
 
     def _fixed(self, call: ToolCall) -> Finding | None:
         found = None
-        target = self._redact(call.target) if call.tool in ("shell", "read") else ""
+        comparable = call.tool in ("shell", "read") and len(call.target) <= MAX_COMMAND_CHARS
+        target = self._redact(call.target) if comparable else ""
         for key, entry in reversed([*self._failures.items()]):
             entry["age"] += 1
-            if entry["tool"] == call.tool and bare(entry["target"]) == bare(target):
-                del self._failures[key]  # it works now, unchanged
-            elif entry["tool"] == call.tool and self._is_fix(entry, call, target):
-                del self._failures[key]
-                found = found or _finding(entry, call.at, target)
-            elif entry["age"] >= _REACH_CALLS:
+            if target and entry["tool"] == call.tool:
+                if bare(entry["target"]) == bare(target):
+                    entry["age"] = _REACH_CALLS  # it works now, unchanged
+                elif pair := _fix(entry, call, target):
+                    entry["age"] = _REACH_CALLS
+                    found = found or _finding(entry, call.at, *pair)
+            if entry["age"] >= _REACH_CALLS:
                 del self._failures[key]
         return found
-
-    @staticmethod
-    def _is_fix(entry: Record, call: ToolCall, target: str) -> bool:
-        failed, failure = entry["target"], entry["failure"]
-        if max(len(failed), len(target)) > MAX_COMMAND_CHARS or "\n" in failed + target:
-            return False
-        if call.tool != "shell":
-            return call.tool == "read" and is_path_fix(failed, target, failure)
-        if not is_command_fix(failed, target, failure, entry["output"], entry["edited"]):
-            return False
-        # A pipe or `|| true` hides the exit status, so the output has to look better too.
-        masked = "|" in target or ";" in target
-        return not masked or (
-            entry["error"] not in call.output
-            and classify(call.output[:400]) not in {failure, "command not found"} - {"exit code"}
-        )
 
     def _wasteful(self, call: ToolCall) -> Finding | None:
         if call.output_chars < _WASTEFUL_CHARS or call.tool == "other":
             return None
         key = str(call.signature)
         entry = self._repeated.get(key)
-        if entry is None or entry[1] != call.output_chars:
-            remember(self._repeated, key, [call.id, call.output_chars, 1], 64)
+        output = call.output_chars ^ crc32(call.output[-200:].encode())
+        if entry is None or entry[1] != output:
+            remember(self._repeated, key, [call.id, output, 1], 64)
             return None
         entry[2] += 1
         if entry[2] < LOOP_REPEATS:
             return None
-        target = head(self._redact(call.target), MAX_COMMAND_CHARS)
+        target = head(self._redact(call.target), _MAX_SHOWN_CHARS)
         wasted = (entry[2] - 1) * _tokens(call)
         return Finding(entry[0], call.at, target, "", "", "same output again", entry[2], wasted)
 
@@ -126,6 +118,27 @@ def _tokens(call: ToolCall) -> int:
     return (len(call.target) + call.output_chars) // _CHARS_PER_TOKEN
 
 
-def _finding(entry: Record, at: str, worked: str) -> Finding:
+def _fix(entry: Record, call: ToolCall, target: str) -> tuple[str, str] | None:
+    failed, failure = entry["target"], entry["failure"]
+    if call.tool == "read":
+        return (
+            (failed, target)
+            if failure == "file not found" and is_path_fix(failed, target)
+            else None
+        )
+    if len(failed) > MAX_COMMAND_CHARS:
+        return None
+    pair = _failed_command(failed, failure, entry["output"]).fixed_by(target, entry["edited"])
+    if not pair or max(map(len, pair)) > _MAX_SHOWN_CHARS or "\n" in "".join(pair):
+        return None
+    # A pipe or a `;` hides the exit status, so the output has to look better too.
+    if "|" in target or ";" in target:
+        still_fails = classify(call.output[:400]) in {failure, "command not found"} - {"exit code"}
+        if still_fails or (entry["error"] and entry["error"].rstrip("…") in call.output):
+            return None
+    return pair
+
+
+def _finding(entry: Record, at: str, failed: str, worked: str) -> Finding:
     details = (entry[key] for key in ("error", "failure", "repeats", "tokens"))
-    return Finding(entry["id"], at, entry["target"], worked, *details)
+    return Finding(entry["id"], at, head(failed, _MAX_SHOWN_CHARS), worked, *details)

@@ -1,32 +1,33 @@
 """Decide whether a call that worked is the fix for one that failed.
 
-Most calls that follow a failure are not, so a pair needs a positive reason: the same command
-with a wrapper, or a small change that the error message itself accounts for.
+Most calls that follow a failure are not, so a pair needs a positive reason: the same command with
+a wrapper added or removed, or a small change that the error message itself accounts for.
 """
 
 import re
 from difflib import SequenceMatcher
 
-MAX_COMMAND_CHARS = 400
+MAX_COMMAND_CHARS = 1000
 
-_ENVIRONMENT_FAILURES = (
-    *("command not found", "module not found", "permission denied", "file not found"),
-    "connection error",
-)
+_MISSING_TOOL = ("command not found", "module not found")
+_ENVIRONMENT = (*_MISSING_TOOL, "permission denied", "file not found", "connection error")
 # The code was wrong, not the command.
-_CODE_FAILED = (
-    r"(?m)--- FAIL|^FAIL|\b\d+ (?:failed|failing|fail)\b|AssertionError|Found \d+ error|error TS"
-    r"|\d+ (?:issues?|problems?)\b|[Ww]ould reformat|CONFLICT|\.\w{1,4}:\d+:\d+:"
-)
-_BAD_USAGE = (
-    r"(?i)unknown|unrecognized|unexpected argument|invalid|illegal option|usage:|required|missing"
-    r"|must |not a git repo|no such|not found|can(?:no|')t |no matches found|does not|ambiguous"
+_CODE_FAILED = r"(?m)--- FAIL|^FAIL|\b[1-9]\d* (?:failed|failing|fail)\b|AssertionError|error TS"
+_COMPLAINT = (
+    r"(?i)unknown|unrecognized|unexpected argument|invalid|illegal|required|missing|not a git repo"
+    r"|no such|not found|can(?:no|')t |could not|no matches found|does not|no rule"
+    r"|ambiguous|unmatched"
+    r"|not (?:allowed|permitted|supported)|denied|no module|externally.managed|^error:|^fatal:"
 )
 _LOOKING_AROUND = frozenset(
     "ls cat head tail find grep rg sed wc which type echo test stat file tree nl pwd cd sleep "
     "command printf [ diff ps lsof pgrep pkill kill".split()
 )
-_TRAILER = r"\s*(?:2>&1|2>\s*/dev/null|\|\s*(?:head|tail)(?:\s+-?\w+){0,2}\s*$)"
+_SET_UP = ("cd", "source", ".", "export", "nvm", "conda", "pushd")
+_TRAILER = r"\s*(?:2>&1|2>\s*/dev/null|\|\s*(?:head|tail)(?:\s+-?\w+){0,2}\s*(?=$|&&|;))"
+_TOKEN = r"""(?:[^\s"';]|"[^"]*"|'[^']*')+|;"""
+
+Step = list[str]
 
 
 def bare(command: str) -> str:
@@ -34,92 +35,137 @@ def bare(command: str) -> str:
     return re.sub(_TRAILER, "", command).strip() if ">" in command or "|" in command else command
 
 
-def is_path_fix(failed: str, worked: str, failure: str) -> bool:
+def is_path_fix(failed: str, worked: str) -> bool:
     """The same file name in another folder, or the same stem with another extension."""
-    if failure != "file not found" or failed == worked:
-        return False
     (folder, name), (other_folder, other_name) = _split(failed), _split(worked)
     if name == other_name:
-        return not re.match(r"(?i)(?:readme|index|__init__|main|skill|package|mod)\.", name)
-    return folder == other_folder and name.partition(".")[0] == other_name.partition(".")[0] != ""
+        common = re.match(r"(?i)(?:readme|index|__init__|main|skill|package|mod)\.", name)
+        return folder != other_folder and (not common or worked.endswith("/" + failed))
+    return folder == other_folder and name.rpartition(".")[0] == other_name.rpartition(".")[0] != ""
 
 
-def is_command_fix(failed: str, worked: str, failure: str, error: str, edited: bool) -> bool:
-    """`edited` says whether files were changed between the two calls."""
-    before, after = _tokens(failed), _tokens(worked)
-    if before == after or not before or not set(before) & set(after):
-        return False
-    environmental = failure in _ENVIRONMENT_FAILURES
-    if edited and failure != "command not found":
-        return False
-    if re.search(_CODE_FAILED, error) and failure not in _ENVIRONMENT_FAILURES[:3]:
-        return False
-    matcher = SequenceMatcher(None, before, after, autojunk=False)
-    changes = [
-        (start, before[start:end], after[new_start:new_end])
-        for tag, start, end, new_start, new_end in matcher.get_opcodes()
-        if tag != "equal"
-    ]
-    if len(changes) > 3:
-        return False
-    if _program(before) in _LOOKING_AROUND and failure != "command not found":
-        return _is_moved_path(changes, error) and failure == "file not found"
-    removed = [token for _, old, _ in changes for token in old]
-    if not removed and all(_starts_command(before, start) for start, _, _ in changes):
-        return environmental or bool(re.search(_BAD_USAGE, error))
-    kept = len(before) - len(removed)
-    if kept < len(before) / 2 or _drops_a_step(before, after):
-        return False
-    if not (environmental or re.search(_BAD_USAGE, error)):
-        return False
-    return any(_is_explained(old, new, error) for _, old, new in changes)
+class FailedCommand:
+    def __init__(self, command: str, failure: str, output: str) -> None:
+        self._failure, self._output = failure, output
+        self._steps = _steps(command)
+        # Only the first complaints: the usage text that often follows names every word.
+        self._complaint = " ".join(
+            [line for line in output.split("\n") if re.search(_COMPLAINT, line)][:2]
+        )
+        self._named = set(_parts(self._complaint))
+        self._code_failed = failure not in _MISSING_TOOL and re.search(_CODE_FAILED, output)
+
+    def fixed_by(self, command: str, edited: bool) -> tuple[str, str] | None:
+        """The step that failed and the one that worked. `edited`: files changed in between."""
+        steps = _steps(command)
+        if self._code_failed or (edited and self._failure != "command not found"):
+            return None
+        added = [step for step in steps if step not in self._steps]
+        if all(step in steps for step in self._steps):
+            prepared = added and all(step[0] in _SET_UP for step in added) and steps[0] in added
+            matters = any(step[0] not in _LOOKING_AROUND for step in self._steps)
+            if prepared and matters and (self._complaint or self._failure in _ENVIRONMENT):
+                return _joined(self._steps), _joined(steps)
+            return None
+        for old in (step for step in self._steps if step not in steps):
+            for new in added:
+                if self._is_mended(old, new):
+                    return _joined([old]), _joined([new])
+        return None
+
+    def _is_mended(self, old: Step, new: Step) -> bool:
+        if {"--help", "-h", "--version", "help"} & (set(new) - set(old)):
+            return False
+        if _unquoted(old) == _unquoted(new):
+            requoted = _unquoted([token for token in old if token not in new])
+            return self._failure == "syntax error" or bool(self._named & set(_parts(requoted)))
+        changes = [
+            (start, old[start:end], new[new_start:new_end])
+            for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes()
+            if tag != "equal"
+        ]
+        removed = sum(len(gone) for _, gone, _ in changes)
+        if len(changes) > 2 or (removed > len(old) / 2 and len(old) > 1):
+            return False
+        program = next((i for i, token in enumerate(old) if "=" not in token and token != "env"), 0)
+        start, gone, come = changes[0]
+        if start <= program and not (gone and come):  # a wrapper, or a variable
+            at_fault = self._complaint or self._failure in _ENVIRONMENT
+            if gone and self._failure not in ("exit code", "command not found"):
+                return False  # a wrapper is to blame only if it is missing or refuses the command
+            rest_is_kept = all(not more for _, more, _ in changes[1:])
+            wrapper = gone or come
+            plain = len(wrapper) <= 4 and wrapper[0] not in _LOOKING_AROUND
+            return bool(at_fault) and rest_is_kept and plain
+        if not removed:
+            return any(self._asks_for(come[0]) for _, _, come in changes)
+        if start > program and _is_word(gone[:1]) and start <= program + 2 and come:
+            return len(changes) == 1 and self._is_named(gone, come) and _alike(gone, come)
+        looking = old[program] in _LOOKING_AROUND
+        return any(
+            self._explains(*change, at_program=change[0] == program, looking=looking)
+            for change in changes
+        )
+
+    def _asks_for(self, flag: str) -> bool:
+        pattern = rf"(?<![\w-]){re.escape(flag.partition('=')[0])}(?![\w-])"
+        return flag.startswith("-") and re.search(pattern, self._output) is not None
+
+    def _is_named(self, gone: Step, come: Step) -> bool:
+        dropped = set(_parts(" ".join(gone))) - set(_parts(" ".join(come)))
+        short_flag = len(gone[0]) == 2 and re.search(
+            rf"-[- ']{{0,3}}{re.escape(gone[0][1])}\b", self._complaint
+        )
+        return bool(dropped & self._named or short_flag)
+
+    def _explains(self, _: int, gone: Step, come: Step, *, at_program: bool, looking: bool) -> bool:
+        if not gone:
+            return False
+        first, replacement = _unquoted(gone[:1]), _unquoted(come[-1:])
+        if "/" in first + replacement and not first.startswith("-") and come:
+            return len(gone) == 1 and first in self._complaint and is_path_fix(first, replacement)
+        if at_program:
+            missing = self._failure in _MISSING_TOOL and first in self._output
+            return missing or (not looking and replacement in _parts(self._output))
+        if any(token.startswith("-") for token in gone):
+            return self._is_named([t for t in gone if t.startswith("-")], come)
+        if looking or len(gone) > 1:
+            return False
+        if not come:  # an argument that the program refused, rather than one that is missing
+            return first in self._output and self._failure != "file not found"
+        return self._is_named(gone, come) and _alike(gone, come)
 
 
-def _tokens(command: str) -> list[str]:
-    return re.findall(r"""(?:[^\s"';]|"[^"]*"|'[^']*')+|;""", bare(command))
+def _steps(command: str) -> list[Step]:
+    steps: list[Step] = [[]]
+    for token in re.findall(_TOKEN, bare(command)):
+        if token in ("&&", ";"):
+            steps.append([])
+        else:
+            # The brackets of a subshell belong to no step.
+            steps[-1].append(token if "(" in token and ")" in token else token.strip("()"))
+    return [step for step in steps if step]
+
+
+def _joined(steps: list[Step]) -> str:
+    return " && ".join(map(" ".join, steps))
+
+
+def _unquoted(tokens: Step) -> str:
+    return re.sub(r"""["'\\]""", "", " ".join(tokens))
+
+
+def _is_word(tokens: Step) -> bool:
+    return bool(tokens) and re.fullmatch(r"[a-z][a-z:-]*", tokens[0]) is not None
+
+
+def _alike(gone: Step, come: Step) -> bool:
+    return SequenceMatcher(None, " ".join(gone), " ".join(come)).ratio() >= 0.7
 
 
 def _split(path: str) -> tuple[str, str]:
     folder, _, name = path.replace("\\", "/").rpartition("/")
     return folder, name
-
-
-def _program(tokens: list[str]) -> str:
-    if tokens[0] == "cd" and len(tokens) > 3:
-        tokens = tokens[3:]
-    return next((token for token in tokens if "=" not in token), "")
-
-
-def _starts_command(tokens: list[str], index: int) -> bool:
-    return index == 0 or (index < len(tokens) and tokens[index - 1] in ("&&", ";", "|"))
-
-
-def _drops_a_step(before: list[str], after: list[str]) -> bool:
-    def steps(tokens: list[str]) -> int:
-        return sum(token in ("&&", ";", "|") for token in tokens) - tokens.count("cd")
-
-    return steps(after) < steps(before)
-
-
-def _is_moved_path(changes: list[tuple[int, list[str], list[str]]], error: str) -> bool:
-    _, old, new = changes[0]
-    if len(changes) > 1 or len(old) != 1 or len(new) != 1:
-        return False
-    return old[0] in error and is_path_fix(old[0], new[0], "file not found")
-
-
-def _is_explained(old: list[str], new: list[str], error: str) -> bool:
-    """Whether the error names what was taken out, or asks for what was put in."""
-    named = set(_parts(error))
-    old_parts, new_parts = set(_parts(" ".join(old))), set(_parts(" ".join(new)))
-    if old and not new and not any(token.startswith("-") for token in old):
-        return False  # leaving out an argument is doing less, not doing it right
-    if (old_parts - new_parts) & named:
-        return True
-    # Quoting, or a path in front of the same program.
-    return bool(old_parts & named and old_parts <= new_parts) or (
-        not old and bool(new_parts & named)
-    )
 
 
 def _parts(text: str) -> list[str]:

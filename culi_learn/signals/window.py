@@ -41,3 +41,14 @@ class AlsoKnownAs(NamedTuple):
 
 
 Signal = Window | Retraction | AlsoKnownAs
+
+
+def settled(signals: list[Signal]) -> list[Window]:
+    """The windows that stand once replacements and retractions are applied."""
+    standing: dict[str, Window] = {}
+    for signal in signals:
+        if isinstance(signal, Window):
+            standing[signal.hashes[-1]] = signal
+        elif isinstance(signal, Retraction):
+            standing = {k: w for k, w in standing.items() if w.source_id != signal.source_id}
+    return list(standing.values())

@@ -8,8 +8,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any
 
-from filelock import FileLock
-
 from culi_learn.base.errors import CuliError
 from culi_learn.base.home import Home
 from culi_learn.store.schema import STEPS
@@ -93,6 +91,8 @@ def open_database(home: Home) -> Iterator[Database]:
     home.create()
     with _explained(home), closing(Database(home.database)) as db:
         if _version(db, home) < len(STEPS):
+            from filelock import FileLock  # slow to import, and rarely needed
+
             with FileLock(home.path("migrate.lock")):
                 db.rows("PRAGMA journal_mode = WAL")
                 db.migrate()

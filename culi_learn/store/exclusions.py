@@ -1,25 +1,49 @@
 """Sessions and projects that must never be read or sent."""
 
 import os
+from dataclasses import dataclass
 from typing import Literal
 
-from culi_learn.base.place import Place, ancestors
-from culi_learn.store import projects
+from culi_learn.base.home import Home, is_within
+from culi_learn.base.place import Place
 from culi_learn.store.database import Database
 
 Kind = Literal["session", "transcript", "project", "folder"]
 
 
+class Excluded(Exception):
+    """The session must not be read."""
+
+
+@dataclass(frozen=True)
+class Exclusions:
+    names: frozenset[str]  # session ids, transcript paths and project ids
+    aliases: frozenset[str]  # of the ignored projects
+    folders: tuple[str, ...]
+
+    def check_names(self, *names: str) -> None:
+        if not self.names.isdisjoint(names):
+            raise Excluded
+
+    def check_place(self, folder: str, place: Place) -> None:
+        """Raise for a session that started in `folder`, which lies at `place`."""
+        real = os.path.realpath(folder) if os.path.isabs(folder) else folder
+        if self.aliases.intersection(place.aliases) or any(
+            is_within(real, f) for f in self.folders
+        ):
+            raise Excluded
+
+
+def load(home: Home, db: Database) -> Exclusions:
+    rows = db.rows("SELECT kind, value FROM exclusions")
+    aliases = db.rows("SELECT alias FROM exclusions JOIN aliases ON project = value")
+    own_calls = os.path.realpath(home.root)
+    return Exclusions(
+        frozenset(value for kind, value in rows if kind != "folder"),
+        frozenset(alias for (alias,) in aliases),
+        (own_calls, *(value for kind, value in rows if kind == "folder")),
+    )
+
+
 def add(db: Database, kind: Kind, value: str) -> None:
     db.insert("exclusions", {"kind": kind, "value": value}, "ON CONFLICT DO NOTHING")
-
-
-def has(db: Database, kind: Kind, value: str) -> bool:
-    return bool(db.value("SELECT 1 FROM exclusions WHERE kind = ? AND value = ?", kind, value))
-
-
-def covers(db: Database, folder: str, place: Place) -> bool:
-    """Whether a session that started in `folder`, which lies at `place`, is to be ignored."""
-    if has(db, "project", projects.find(db, place) or ""):
-        return True
-    return any(has(db, "folder", above) for above in ancestors(os.path.realpath(folder)))

@@ -9,12 +9,13 @@ from culi_learn.hosts.discovery import current_path
 from culi_learn.hosts.records import NotAFile, Unreadable
 from culi_learn.llm.metered import MeteredModel
 from culi_learn.pipelines.mine import plan
-from culi_learn.pipelines.mine.ingest import Excluded, ingest
+from culi_learn.pipelines.mine.ingest import ingest
 from culi_learn.pipelines.mine.offline import mine_offline
 from culi_learn.pipelines.mine.plan import Pending
 from culi_learn.pipelines.run import Run
 from culi_learn.queue import attempts, cursors, inbox
 from culi_learn.queue.inbox import Job
+from culi_learn.store.exclusions import Excluded
 
 
 class Drain:

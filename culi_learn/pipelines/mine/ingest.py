@@ -3,39 +3,37 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from culi_learn.base.place import Place, locate
 from culi_learn.hosts.discovery import current_path
-from culi_learn.hosts.events import Context
 from culi_learn.hosts.records import fingerprint, open_transcript
 from culi_learn.hosts.transcript import Transcript
+from culi_learn.pipelines.guarded import GuardedBuilder
 from culi_learn.pipelines.mine import windows
 from culi_learn.pipelines.run import Run
 from culi_learn.queue import cursors
-from culi_learn.queue.cursors import Cursor
 from culi_learn.queue.inbox import Job
-from culi_learn.signals.builder import WindowBuilder
 from culi_learn.signals.window import Signal, Window
 from culi_learn.store import exclusions, projects
-
-
-class Excluded(Exception):
-    """The session must not be read."""
 
 
 def ingest(run: Run, job: Job) -> None:
     """Raises Excluded, Unreadable or OSError, having stored nothing."""
     db, path = run.db, current_path(job.key)
     cursor = cursors.load(db, job.key)
-    _check_job(run, job, cursor)
+    excluded = exclusions.load(run.home, db)
+    excluded.check_names(job.key, job.session_id, cursor.project)
+    if job.cwd:
+        excluded.check_place(job.cwd, _place(job, job.cwd, ""))
     status = os.stat(path)
     remine = job.remine_at > cursor.remined_at
     wants_older = cursor.skipped_older and not job.swept
     with open_transcript(path) as file:
         if remine or wants_older or fingerprint(file, cursor.offset_bytes) != cursor.fingerprint:
             cursor = replace(cursor, offset_bytes=0, state={}, skipped_older=False)
-        builder = _GuardedBuilder(run, job, cursor)
+        builder = GuardedBuilder(excluded, partial(_place, job), cursor.state.get("builder"))
         transcript = Transcript(file, job.key, cursor.offset_bytes, cursor.state.get("reader"))
         transcript.read(builder.feed)
         read_so_far = fingerprint(file, transcript.offset)
@@ -63,43 +61,6 @@ def ingest(run: Run, job: Job) -> None:
             remined_at=max(cursor.remined_at, job.remine_at),
         )
         cursors.save(db, moved)
-
-
-class _GuardedBuilder(WindowBuilder):
-    """Stops the read at the first record that shows the session to be excluded."""
-
-    def __init__(self, run: Run, job: Job, cursor: Cursor) -> None:
-        super().__init__(cursor.state.get("builder"))
-        on_context = self.handlers[Context]
-
-        def guarded(context: Context) -> None:
-            if exclusions.has(run.db, "session", context.session):
-                raise Excluded
-            if context.cwd and not self.started_in:
-                _check_folder(run, context.cwd, _place(job, context.cwd, context.remote))
-            on_context(context)
-
-        self.handlers[Context] = guarded
-
-
-def _check_job(run: Run, job: Job, cursor: Cursor) -> None:
-    earlier = cursor.state.get("builder", {})
-    known = (
-        ("transcript", job.key),
-        ("session", job.session_id),
-        ("session", earlier.get("session", "")),
-        ("project", cursor.project),
-    )
-    if any(exclusions.has(run.db, kind, value) for kind, value in known):  # type: ignore[arg-type]
-        raise Excluded
-    if folder := earlier.get("cwd") or job.cwd:
-        _check_folder(run, folder, _place(job, folder, ""))
-
-
-def _check_folder(run: Run, folder: str, place: Place) -> None:
-    own_call = os.path.isabs(folder) and run.home.holds(folder)
-    if own_call or exclusions.covers(run.db, folder, place):
-        raise Excluded
 
 
 def _place(job: Job, started_in: str, remote: str) -> Place:

@@ -2,27 +2,16 @@
 
 from contextlib import suppress
 
-from culi_learn.base.config import Settings
 from culi_learn.hosts.records import Unreadable
-from culi_learn.llm import ledger
-from culi_learn.llm.backend import Backend, Usage
-from culi_learn.llm.prices import cost_usd, price_of
+from culi_learn.llm.backend import Backend
 from culi_learn.pipelines.mine import plan, windows
-from culi_learn.pipelines.mine.ingest import Excluded, ingest
+from culi_learn.pipelines.mine.estimate import estimate_usd
+from culi_learn.pipelines.mine.ingest import ingest
 from culi_learn.pipelines.mine.related import request_for
 from culi_learn.pipelines.run import Preview, ProjectShare, Run
 from culi_learn.queue.inbox import Job
 from culi_learn.store import projects
-
-_BYTES_PER_TOKEN = 3.5
-_OUTPUT_TOKENS_PER_CALL = 600
-
-
-def estimate_usd(
-    size_bytes: int, calls: int, model: str, settings: Settings, free: bool = False
-) -> float:
-    usage = Usage(int(size_bytes / _BYTES_PER_TOKEN), calls * _OUTPUT_TOKENS_PER_CALL)
-    return cost_usd(usage, price_of(model, settings.prices, ledger.today(), free=free))
+from culi_learn.store.exclusions import Excluded
 
 
 def preview(run: Run, jobs: list[Job], backend: Backend | None, payer: str) -> Preview:
@@ -32,7 +21,7 @@ def preview(run: Run, jobs: list[Job], backend: Backend | None, payer: str) -> P
         try:
             with suppress(Excluded):
                 ingest(run, job)
-        except (Unreadable, OSError, EOFError) as error:
+        except (Unreadable, OSError) as error:
             run.summary.note(f"{job.key} is unreadable: {error}")
     run.progress.step("Reading", len(jobs), len(jobs))
     pending = plan.pending(run.db)

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
+import orjson
+
 from culi_learn.cards.card import Card
 from culi_learn.llm.backend import Request
 from culi_learn.llm.schema import NUMBER, OPTIONAL_TEXT, TEXT, array_of, object_of
@@ -71,6 +73,10 @@ def excerpt(window: Window) -> dict[str, Any]:
         "worked": window.worked,
     }
     return {key: value for key, value in fields.items() if value}
+
+
+def size_bytes(window: Window) -> int:
+    return len(orjson.dumps(excerpt(window))) + 1
 
 
 def request(windows: Iterable[Window], cards: list[Card], instructions: list[str]) -> Request:

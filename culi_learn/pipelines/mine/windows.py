@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import orjson
 
-from culi_learn.pipelines.mine.prompt import excerpt
+from culi_learn.pipelines.mine.prompt import size_bytes
 from culi_learn.signals.window import AlsoKnownAs, Retraction, Signal, Window
 from culi_learn.store.database import Database
 
@@ -67,7 +67,7 @@ def _add(db: Database, transcript: str, project: str, window: Window) -> None:
     content = {
         "kind": window.kind,
         "cue": window.cue,
-        "size_bytes": len(orjson.dumps(excerpt(window))) + 1,
+        "size_bytes": size_bytes(window),
         "body": orjson.dumps(window._asdict()).decode(),
     }
     if known := _known(db, window.hashes):

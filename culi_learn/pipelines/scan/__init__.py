@@ -1,0 +1,1 @@
+"""The free report on past sessions. It writes nothing and calls nothing."""

@@ -1,0 +1,79 @@
+"""What one transcript adds to the report. This runs in the scan's worker processes."""
+
+from collections import Counter
+from functools import cache
+from typing import NamedTuple
+
+from culi_learn.base.failures import classify
+from culi_learn.base.place import locate
+from culi_learn.hosts import events
+from culi_learn.hosts.records import Unreadable, open_transcript
+from culi_learn.hosts.transcript import Transcript
+from culi_learn.pipelines.guarded import GuardedBuilder
+from culi_learn.signals.window import Window, settled
+from culi_learn.store.exclusions import Excluded, Exclusions
+
+cached_locate = cache(locate)
+
+
+class Tally(NamedTuple):
+    path: str
+    problem: str = ""  # why it is unreadable
+    host: str = ""
+    started_in: str = ""
+    remote: str = ""
+    turns: int = 0
+    tool_calls: int = 0
+    failures: dict[str, int] = {}  # noqa: RUF012 (never changed)
+    input_tokens: int = 0
+    output_tokens: int = 0
+    windows: tuple[Window, ...] = ()
+
+
+class _Counting(GuardedBuilder):
+    def __init__(self, excluded: Exclusions) -> None:
+        super().__init__(excluded, cached_locate)
+        self.tool_calls = 0
+        self.failures = Counter[str]()
+        self.usage: dict[str, events.TokenUsage] = {}
+        self.handlers[events.TokenUsage] = self.on_usage
+
+    def on_usage(self, usage: events.TokenUsage) -> None:
+        self.usage[usage.id] = usage
+
+    def on_call(self, call: events.ToolCall) -> None:
+        self.tool_calls += 1
+        if call.failed:
+            self.failures[classify(call.output, shell=call.tool == "shell")] += 1
+        super().on_call(call)
+
+    def on_rejection(self, event: events.Rejection) -> None:
+        self.tool_calls += 1
+        self.failures["user rejected"] += 1
+        super().on_rejection(event)
+
+
+def tally(path: str, excluded: Exclusions) -> Tally:
+    """A tally with no host and no problem is of an excluded or empty file."""
+    try:
+        excluded.check_names(path)
+        seen = _Counting(excluded)
+        with open_transcript(path) as file:
+            transcript = Transcript(file, path)
+            transcript.read(seen.feed)
+    except Excluded:
+        return Tally(path)
+    except (Unreadable, OSError) as error:
+        return Tally(path, str(error))
+    return Tally(
+        path,
+        host=transcript.host,
+        started_in=seen.started_in,
+        remote=seen.remote,
+        turns=seen.turns,
+        tool_calls=seen.tool_calls,
+        failures=dict(seen.failures),
+        input_tokens=sum(usage.input_tokens for usage in seen.usage.values()),
+        output_tokens=sum(usage.output_tokens for usage in seen.usage.values()),
+        windows=tuple(w._replace(session=w.session or path) for w in settled(seen.signals)),
+    )
