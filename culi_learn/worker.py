@@ -75,7 +75,7 @@ def _dry_run(run: Run, asked: list[inbox.Job]) -> None:
     jobs = inbox.merged([*inbox.read(run.home, run.home.inbox).jobs, *asked])
     backend, payer = None, "nobody: no model is called"
     try:
-        backend = choose(run.settings, automatic=False)
+        backend = choose(run.settings, automatic=False, home=run.home)
         run.summary.backend = backend.name if backend else OFFLINE
     except NoBackend as error:
         payer = "nobody yet"
@@ -130,7 +130,7 @@ class _Worker:
 
     def _mine(self, run: Run, drain: Drain) -> None:
         summary = run.summary
-        backend = choose(run.settings, automatic=run.automatic)
+        backend = choose(run.settings, automatic=run.automatic, home=run.home)
         summary.backend = backend.name if backend else OFFLINE
         if backend is None:
             drain.mine_offline()

@@ -39,6 +39,7 @@ class Settings:
     backend: str = ""
     cheap_model: str = ""
     strong_model: str = ""
+    openai_base_url: str = ""
     daily_usd: float = 0.50
     daily_calls: int = 100
     timeout_secs: float = 300
@@ -176,6 +177,7 @@ _CHECKS: dict[str, Callable[[object], object]] = {
     "backend": _backend,
     "cheap_model": _text,
     "strong_model": _text,
+    "openai_base_url": _text,
     "daily_usd": _amount,
     "daily_calls": _whole,
     "timeout_secs": _seconds,

@@ -1,5 +1,6 @@
 """The seam between the metered model and the ways of reaching one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Protocol
@@ -8,7 +9,16 @@ import orjson
 
 from culi_learn.base.config import Pin
 from culi_learn.base.markers import REQUEST_OPENER
-from culi_learn.llm.watch import Watch
+from culi_learn.llm.watch import Cancelled, Expired, Watch
+
+_FRAMING_TOKENS = 1000  # what a provider adds around our text
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int = 0  # without the cached ones
+    output_tokens: int = 0  # thinking included
+    cached_tokens: int = 0
 
 
 @dataclass(frozen=True)
@@ -24,15 +34,24 @@ class Request:
         return f"{REQUEST_OPENER}\n{orjson.dumps(self.data).decode()}"
 
     @property
+    def inert_text(self) -> str:
+        """The same JSON for a client, which would inline the file of `@path` or a `$skill`."""
+        return self.text.replace("@", r"\u0040").replace("$", r"\u0024")
+
+    @property
+    def system_with_schema(self) -> str:
+        """For servers that enforce a schema without showing it to the model, or not at all."""
+        schema = orjson.dumps(self.schema).decode()
+        return f"{self.system}\n\nAnswer with only JSON of this schema: {schema}"
+
+    @property
+    def most_usage(self) -> Usage:
+        """The most that one request can use. No tokeniser makes more than a token of a byte."""
+        return Usage(self.size_bytes + _FRAMING_TOKENS, self.max_output_tokens)
+
+    @property
     def size_bytes(self) -> int:
         return len(self.system.encode()) + len(self.text.encode()) + len(orjson.dumps(self.schema))
-
-
-@dataclass(frozen=True)
-class Usage:
-    input_tokens: int = 0  # without the cached ones
-    output_tokens: int = 0  # thinking included
-    cached_tokens: int = 0
 
 
 class Fault(Enum):
@@ -55,6 +74,12 @@ class Failure:
     fix: str = ""
     unbilled: bool = False  # certainly cost nothing, so the reservation is released
     reset_at: float | None = None  # when the provider says that its limit ends
+
+
+def stopped_by(reason: Expired | Cancelled) -> Failure:
+    if isinstance(reason, Expired):
+        return Failure(Fault.TIMEOUT, str(reason))
+    return Failure(Fault.CANCELLED, "interrupted")
 
 
 @dataclass(frozen=True)
@@ -90,8 +115,14 @@ class Backend(Protocol):
     pin: Pin
     free: bool  # a local server, whose models cost nothing unless the config prices them
 
-    def worst_case_usd(self, one_request_usd: float) -> float:
-        """The most that a call can cost, given the most that one request can."""
+    def check(self) -> Failure | None:
+        """What is known to stop every call: a missing key, SDK or client, or no login.
+
+        It makes no paid call, but may start the client for a few seconds.
+        """
+
+    def worst_case_usd(self, model: str, one_request_usd: Callable[[str], float]) -> float:
+        """The most that a call can cost, given the most that one request to a model can."""
 
     def complete(self, request: Request, model: str, watch: Watch) -> Reply:
         """Make one call. Expected failures are returned, not raised."""

@@ -1,39 +1,66 @@
 """Which backend answers. We never swap one for another ourselves."""
 
 import os
+from dataclasses import replace
+from importlib import import_module
 
 from culi_learn.base.config import Settings
-from culi_learn.base.errors import CuliError
+from culi_learn.base.home import Home
 from culi_learn.llm.backend import Backend
+from culi_learn.llm.route import NoBackend
+
+__all__ = ["OFFLINE", "NoBackend", "choose", "choose_afresh"]
 
 OFFLINE = "offline"
 
+_CLASSES = {
+    "anthropic": ("anthropic_api", "AnthropicBackend"),
+    "openai": ("openai_api", "OpenAIBackend"),
+    "claude-cli": ("claude_cli", "ClaudeCli"),
+    "codex-cli": ("codex_cli", "CodexCli"),
+    "gemini-cli": ("gemini_cli", "GeminiCli"),
+}
+_DETECTED_KEYS = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
+_DETECTED_CLIENTS = ("claude-cli", "codex-cli", "gemini-cli")
+
 _OPTIONS = """\
 No backend is set, so the queue is kept. Set `backend` in the config, or CULI_BACKEND, to one of:
+  claude-cli  your Claude Code login
+  codex-cli   your Codex login
+  gemini-cli  your Gemini CLI login
   anthropic   the Anthropic API, with ANTHROPIC_API_KEY
+  openai      OpenAI with OPENAI_API_KEY, or any compatible server at OPENAI_BASE_URL
   offline     no model and no cost: plainly worded rules become candidates"""
 
 
-class NoBackend(CuliError):
-    """None is chosen, or the chosen one cannot be used."""
+def choose(settings: Settings, *, automatic: bool, home: Home | None = None) -> Backend | None:
+    """The backend to use, or None for `offline`. Raises NoBackend, with the cause and the fix.
 
-
-def backend_name(settings: Settings, *, detect: bool) -> str:
-    """Only manual runs detect: a key in some project's environment is no consent to spend it."""
+    Only manual runs detect: a key in some project's environment is no consent to spend it.
+    """
+    home = home or Home()
+    if settings.backend == OFFLINE:
+        return None
     if settings.backend:
-        return settings.backend
-    if detect and os.environ.get("ANTHROPIC_API_KEY"):
-        return "anthropic"
+        return _create(settings.backend, settings, home, automatic)
+    if automatic:
+        raise NoBackend(_OPTIONS)
+    for name, variable in _DETECTED_KEYS.items():
+        if os.environ.get(variable, "").strip():
+            return _create(name, settings, home, automatic)
+    for name in _DETECTED_CLIENTS:
+        if (client := _create(name, settings, home, automatic)).check() is None:
+            return client
     raise NoBackend(_OPTIONS)
 
 
-def choose(settings: Settings, *, automatic: bool) -> Backend | None:
-    """The backend to use, or None for `offline`."""
-    name = backend_name(settings, detect=not automatic)
-    if name == OFFLINE:
-        return None
-    if name != "anthropic":
-        raise NoBackend(_OPTIONS)
-    from culi_learn.llm.backends.anthropic_api import AnthropicBackend
+def choose_afresh(settings: Settings, home: Home) -> Backend | None:
+    """For `culi install`: the backend whose `pin` describes this environment, not the last pin."""
+    return choose(replace(settings, pinned=None), automatic=False, home=home)
 
-    return AnthropicBackend(settings)
+
+def _create(name: str, settings: Settings, home: Home, automatic: bool) -> Backend:
+    module, kind = _CLASSES[name]
+    create = getattr(import_module(f"culi_learn.llm.backends.{module}"), kind)
+    backend: Backend = create(settings, home, automatic=automatic)
+    return backend

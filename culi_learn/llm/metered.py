@@ -1,10 +1,13 @@
 """The one door to a model: every call is reserved, bounded, judged and booked here."""
 
+import sqlite3
 import threading
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Generic, Literal, TypeVar
 
 from culi_learn.base.config import Settings
@@ -14,15 +17,13 @@ from culi_learn.base.text import head, one_line, tail
 from culi_learn.llm import ledger, outage
 from culi_learn.llm.backend import Backend, Failure, Fault, Invocation, Reply, Request, Usage
 from culi_learn.llm.outage import BackendDown
-from culi_learn.llm.prices import cost_usd, price_of
+from culi_learn.llm.prices import cost_usd, price_of, same_model
 from culi_learn.llm.receipt import STATE_OF, Receipt, State
-from culi_learn.llm.watch import Cancelled, Expired, Heartbeat, Watch
+from culi_learn.llm.watch import Cancelled, Heartbeat, Watch
 from culi_learn.store.database import Database
 
 T = TypeVar("T")
 Tier = Literal["cheap", "strong"]
-
-_FRAMING_TOKENS = 1000  # what a provider adds around our text
 
 
 class CallFailed(Exception):
@@ -108,17 +109,23 @@ class MeteredModel:
         request, backend = question.request, self.backend
         identity = (question.purpose, backend.name, backend.account, model, digest(request.text))
         receipt = Receipt(*identity, attempt, why, time.time())
-        # No tokeniser makes more than one token of a byte.
-        most = Usage(request.size_bytes + _FRAMING_TOKENS, request.max_output_tokens)
-        worst_usd = backend.worst_case_usd(self.price(most, model))
+        worst_usd = backend.worst_case_usd(model, partial(self.price, request.most_usage))
         call = ledger.reserve(
             self._db, receipt, worst_usd, self._caps, share=question.background_share
         )
+        reply = Reply()
         try:
             reply = self._send(request, model, watch)
-        except KeyboardInterrupt:
-            self._settle(call, receipt, Reply(), Failure(Fault.CANCELLED, "interrupted"))
+            return self._judge(question, call, receipt, reply)
+        except BaseException as error:  # even these end in a named state
+            fault = Fault.INTERNAL if isinstance(error, Exception) else Fault.CANCELLED
+            with suppress(sqlite3.Error):
+                self._settle(call, receipt, reply, Failure(fault, repr(error)))
             raise
+
+    def _judge(
+        self, question: Question[T], call: int, receipt: Receipt, reply: Reply
+    ) -> T | Failure:
         if reply.failure:
             return self._settle(call, receipt, reply, reply.failure)
         try:
@@ -127,18 +134,14 @@ class MeteredModel:
             invalid = Failure(Fault.INVALID, f"the answer is invalid: {error}")
             return self._settle(call, receipt, reply, invalid)
         with self._db.transaction():
-            self._book(call, receipt, reply, State.FINDINGS if answer else State.CLEAN)
-            outage.clear(self._db)
             question.store(answer)
+            outage.clear(self._db)
+            self._book(call, receipt, reply, State.FINDINGS if answer else State.CLEAN)
         return answer
 
     def _send(self, request: Request, model: str, watch: Watch) -> Reply:
         try:
             return self.backend.complete(request, model, watch)
-        except Expired as error:
-            return Reply(failure=Failure(Fault.TIMEOUT, str(error)))
-        except Cancelled:
-            return Reply(failure=Failure(Fault.CANCELLED, "interrupted"))
         except Exception as error:
             failure = Failure(Fault.INTERNAL, f"internal error: {error!r}")
             return Reply(failure=failure, invocation=Invocation(log=traceback.format_exc()))
@@ -153,7 +156,7 @@ class MeteredModel:
 
     def _book(self, call: int, receipt: Receipt, reply: Reply, state: State) -> None:
         asked, ran = receipt.requested_model, reply.model or receipt.requested_model
-        swapped = not (ran == asked or ran.startswith(f"{asked}-20"))  # a dated snapshot is no swap
+        swapped = not same_model(asked, ran)
         cost = reply.cost_usd
         if reply.usage and (cost is None or swapped or ran.lower() in self._settings.prices):
             cost = self.price(reply.usage, ran)

@@ -20,6 +20,29 @@ LIST_PRICES = {
 }
 # From this UTC day on.
 ANNOUNCED_PRICES = {"2027-01-01": {"gemini-3.8-flash": Price(1.50, 7.50, cached=0.15)}}
+# The clients' short names.
+_ALIASES = {
+    "haiku": "claude-haiku-5-5",
+    "sonnet": "claude-sonnet-5-6",
+    "opus": "claude-opus-5-6",
+    "flash-lite": "gemini-3.5-flash-lite",
+    "flash": "gemini-3.8-flash",
+}
+
+
+def full_name(model: str) -> str:
+    return _ALIASES.get(model.lower(), model)
+
+
+def same_model(one: str, other: str) -> bool:
+    """A dated snapshot, a vendor's prefix or a short name is not another model."""
+    return _spellings(one)[-1] == _spellings(other)[-1]
+
+
+def _spellings(model: str) -> tuple[str, ...]:
+    name = model.lower()
+    undated = re.sub(r"(-\d{4}-?\d\d-?\d\d|:latest)$", "", name)
+    return name, undated, full_name(undated.rpartition("/")[2])
 
 
 def price_of(model: str, overrides: Mapping[str, Price], day: str, *, free: bool = False) -> Price:
@@ -29,9 +52,7 @@ def price_of(model: str, overrides: Mapping[str, Price], day: str, *, free: bool
         if day >= start and not free:
             known |= changes
     known |= overrides
-    name = model.lower()
-    undated = re.sub(r"-\d{4}-?\d\d-?\d\d$", "", name)
-    for spelling in (name, undated, undated.rpartition("/")[2]):
+    for spelling in _spellings(model):
         if spelling in known:
             return known[spelling]
     if free:

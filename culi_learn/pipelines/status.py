@@ -18,7 +18,7 @@ def status(home: Home, db: Database, settings: Settings) -> dict[str, Any]:
     last_run, last_success = db.get("last_run"), db.get("last_success")
     return {
         "home": home.root,
-        **_payer(settings),
+        **_payer(home, settings),
         "queued": len(json_names(home.inbox)),
         "pending_windows": db.value("SELECT count(*) FROM windows WHERE status = 'pending'"),
         "parked": [
@@ -35,9 +35,9 @@ def status(home: Home, db: Database, settings: Settings) -> dict[str, Any]:
     }
 
 
-def _payer(settings: Settings) -> dict[str, Any]:
+def _payer(home: Home, settings: Settings) -> dict[str, Any]:
     try:
-        backend = choose(settings, automatic=False)
+        backend = choose(settings, automatic=False, home=home)
     except NoBackend as error:
         return {"backend": settings.backend or None, "payer": None, "backend_problem": str(error)}
     detected = "This backend was detected. Automatic runs wait until it is set in the config."

@@ -1,48 +1,45 @@
 """The Anthropic Messages API."""
 
-import os
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from culi_learn.base.config import Pin, Settings
-from culi_learn.base.digest import digest
+from culi_learn.base.config import Settings
+from culi_learn.base.home import Home
 from culi_learn.llm.backend import Failure, Fault, Invocation, Reply, Request, Usage
+from culi_learn.llm.backends.api import ApiBackend, bounded
 from culi_learn.llm.backends.http_errors import network_failure, status_failure
+from culi_learn.llm.route import Sources
 from culi_learn.llm.watch import Watch
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
 
-_KEY_VARIABLE = "ANTHROPIC_API_KEY"
+_SOURCES = Sources(
+    "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", default_endpoint="https://api.anthropic.com"
+)
 
 
-class AnthropicBackend:
+class AnthropicBackend(ApiBackend):
     name = "anthropic"
-    account = f"the Anthropic API account of {_KEY_VARIABLE}"
+    account = "the Anthropic API account of ANTHROPIC_API_KEY"
     free = False
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, home: Home, *, automatic: bool) -> None:
+        super().__init__(_SOURCES, settings.pinned, automatic=automatic, keyless_locally=False)
         self.cheap_model = settings.cheap_model or "claude-haiku-5-5"
         self.strong_model = settings.strong_model or "claude-sonnet-5-6"
-        self._key = os.environ.get(_KEY_VARIABLE, "").strip()
-        endpoint = os.environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com"
-        self.pin = Pin(endpoint, key_fingerprint=digest(self._key)[:12] if self._key else "")
 
-    def worst_case_usd(self, one_request_usd: float) -> float:
-        return one_request_usd
-
-    def complete(self, request: Request, model: str, watch: Watch) -> Reply:
-        if not self._key:
-            fix = "Set it, or choose another backend."
-            return Reply(failure=Failure(Fault.ACCOUNT, f"{_KEY_VARIABLE} is not set", fix, True))
+    def _call(self, request: Request, model: str, watch: Watch) -> Reply:
         import anthropic
 
-        watch.restart()  # the import takes seconds, and is not the provider's time
-        # The SDK's own retries would be calls that the ledger never saw.
         with anthropic.Anthropic(
-            api_key=self._key, base_url=self.pin.endpoint, max_retries=0
+            api_key=self._key,
+            base_url=self.pin.endpoint,
+            max_retries=0,  # the SDK's own retries would be calls that the ledger never saw
+            open_telemetry=False,
         ) as client:
-            reply = watch.run(lambda: self._exchange(client, request, model, watch))
+            client._custom_headers = {}  # from the environment, where they can replace the key
+            reply = bounded(lambda: self._exchange(client, request, model, watch), watch)
         return replace(reply, invocation=Invocation(version=anthropic.__version__, effort="low"))
 
     def _exchange(self, client: "Anthropic", request: Request, model: str, watch: Watch) -> Reply:
@@ -69,12 +66,12 @@ class AnthropicBackend:
             body = error.body.get("error") if isinstance(error.body, dict) else None
             text = str(body.get("message")) if isinstance(body, dict) else error.message
             headers = error.response.headers
-            return Reply(failure=status_failure(error.status_code, text, headers, _KEY_VARIABLE))
+            return Reply(failure=status_failure(error.status_code, text, headers, self._key_fix))
         except (anthropic.APIConnectionError, httpx2.TransportError) as error:
-            return Reply(failure=network_failure(error, self.pin.endpoint))
+            return Reply(failure=network_failure(error, self._server))
         if message is None or message.stop_reason is None:
             cut = ConnectionError("the stream ended before the answer did")
-            return Reply(failure=network_failure(cut, self.pin.endpoint))
+            return Reply(failure=network_failure(cut, self._server))
         used = message.usage
         usage = Usage(
             used.input_tokens + (used.cache_creation_input_tokens or 0),

@@ -8,6 +8,7 @@ from culi_learn.base.log import log_exception
 from culi_learn.llm.ledger import CapReached
 from culi_learn.llm.metered import CallFailed, MeteredModel
 from culi_learn.llm.outage import BackendDown
+from culi_learn.llm.watch import Cancelled
 from culi_learn.pipelines.mine.call import mine
 from culi_learn.pipelines.mine.plan import Batch, one_per_transcript
 from culi_learn.pipelines.run import Run
@@ -69,7 +70,7 @@ class Dispatcher:
     def _finish(self, call: Future[None], batch: Batch) -> None:
         try:
             call.result()
-        except (CapReached, BackendDown, sqlite3.OperationalError):
+        except (CapReached, BackendDown, Cancelled, sqlite3.OperationalError):
             raise
         except CallFailed as error:
             if error.timed_out and error.slept:

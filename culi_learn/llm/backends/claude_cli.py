@@ -1,0 +1,133 @@
+"""Claude Code in print mode, on the user's own login."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from culi_learn.llm import ledger
+from culi_learn.llm.backend import Failure, Fault, Reply, Request, Usage
+from culi_learn.llm.backends.client import EFFORT, ClientBackend, Event, json_object
+from culi_learn.llm.backends.client_errors import SIGNED_OUT, Advice
+from culi_learn.llm.backends.http_errors import RETIRED_FIX
+from culi_learn.llm.backends.wire import count, table
+from culi_learn.llm.prices import cost_usd, price_of
+from culi_learn.llm.route import Sources
+from culi_learn.llm.runner import Outcome
+from culi_learn.llm.watch import Watch
+from culi_learn.llm.workspace import Workspace
+
+# These go through --settings, because a settings file's `env` beats the process's own.
+_SWITCHES = {
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or ` @path` in the prompt uploads that file
+    "DISABLE_PROMPT_CACHING": "1",
+    "CLAUDE_CODE_MAX_RETRIES": "0",
+    "MAX_STRUCTURED_OUTPUT_RETRIES": "2",
+    "CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK": "1",
+    "CLAUDE_CODE_EFFORT_LEVEL": EFFORT,
+}
+_BAD_ANSWERS = ("error_max_structured_output_retries", "error_max_budget_usd", "error_max_turns")
+
+
+class ClaudeCli(ClientBackend):
+    name = "claude-cli"
+    account = "the Claude subscription or login that `claude` is signed in to"
+    sources = Sources(
+        "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL", "CLAUDE_CONFIG_DIR", "claude"
+    )
+    models = ("claude-haiku-5-5", "claude-sonnet-5-6")
+    package = "@anthropic-ai/claude-code"
+    advice = Advice("claude", "Sign in with `claude auth login`, then run `culi learn`.")
+    streams = True
+    last_events = ("result",)
+
+    def worst_case_usd(self, model: str, one_request_usd: Callable[[str], float]) -> float:
+        # The client's budget is one full request. It checks that after paying, so one more can
+        # follow, which repeats the earlier output as input at a fifth of the price.
+        return 2.2 * one_request_usd(model)
+
+    def _is_signed_out(self) -> bool:
+        outcome = self._probe("auth", "status")
+        if "loggedIn" in (status := json_object(outcome.stdout)):
+            return not status["loggedIn"]
+        return bool(re.search(SIGNED_OUT, outcome.stdout + outcome.stderr))
+
+    def _call(self, request: Request, model: str, watch: Watch, space: Workspace) -> Reply:
+        switches = _SWITCHES | {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.max_output_tokens)}
+        budget = cost_usd(request.most_usage, price_of(model, {}, ledger.today()))
+        schema = json.dumps(request.schema)
+        arguments = [
+            *("-p", "--safe-mode", "--tools", "", "--strict-mcp-config"),
+            *("--disable-slash-commands", "--no-session-persistence"),
+            *("--setting-sources", "user", "--settings", json.dumps({"env": switches})),
+            *("--model", model, "--effort", EFFORT, "--max-budget-usd", f"{budget:.6f}"),
+            *("--system-prompt", request.system, "--json-schema", schema),
+            *("--output-format", "stream-json", "--verbose", "--include-partial-messages"),
+        ]
+        reply = self._run(arguments, request.inert_text, watch, space)
+        names = {request.system: "<system prompt>", schema: "<schema>"}
+        shown = [names.get(argument, argument) for argument in arguments]
+        return replace(reply, invocation=replace(reply.invocation, arguments=shown))
+
+    def _progress(self, event: Event) -> str | None:
+        kind = event.get("type")
+        if kind == "stream_event":
+            inner = str(table(event, "event").get("type", "ping"))
+            return None if inner == "ping" else inner
+        if kind == "system":
+            return "init" if event.get("subtype") == "init" else None
+        if kind == "rate_limit_event":
+            return kind if table(event, "rate_limit_info").get("status") != "allowed" else None
+        return kind if kind in ("assistant", "user", "result") else None
+
+    def _interpret(self, events: list[Event], outcome: Outcome) -> Reply | None:
+        last = {event["type"]: event for event in events}
+        if not (result := last.get("result")):
+            return None
+        used = table(result, "usage")
+        usage = Usage(
+            count(used, "input_tokens") + count(used, "cache_creation_input_tokens"),
+            count(used, "output_tokens"),
+            count(used, "cache_read_input_tokens"),
+        )
+        cost = result.get("total_cost_usd")
+        models = (table(event, "message").get("model") for event in reversed(events))
+        reply = Reply(
+            usage=None if usage == Usage() else usage,
+            cost_usd=cost if isinstance(cost, int | float) and cost >= 0 else None,
+            model=next((str(name) for name in models if name not in (None, "<synthetic>")), None),
+        )
+        if not result.get("is_error") and result.get("structured_output") is not None:
+            return replace(reply, text=json.dumps(result["structured_output"]))
+        failure = self._failure(result, last, answered=reply.usage is not None)
+        if failure.fault is Fault.TRANSPORT and not (failure.unbilled or cost):
+            reply = replace(reply, usage=None, cost_usd=None)  # a cut stream reports 0 for unknown
+        return replace(reply, failure=failure)
+
+    def _failure(self, result: Event, last: dict[str, Event], *, answered: bool) -> Failure:
+        words = str(result.get("result") or result.get("errors") or result.get("subtype"))
+        kind = last.get("assistant", {}).get("error")
+        if not result.get("is_error"):
+            # The model's own prose may speak of logins; a notice comes with no tokens spent.
+            if not answered and re.search(SIGNED_OUT, words):
+                return self.advice.signed_out(words)
+            return Failure(Fault.INVALID, "the answer is prose, not the JSON that was asked for")
+        if result.get("subtype") in _BAD_ANSWERS:
+            return Failure(Fault.INVALID, f"the answer ended with {result['subtype']}")
+        if result.get("stop_reason") == "refusal":
+            return Failure(Fault.INVALID, "the answer ended with refusal")
+        if "max_output_tokens" in (kind, result.get("api_error")):
+            return Failure(Fault.INVALID, "the answer ended with max_output_tokens")
+        if kind == "authentication_failed":
+            return self.advice.signed_out(words)
+        if kind == "model_not_found":
+            return Failure(Fault.ACCOUNT, f"`claude` failed: {words}", RETIRED_FIX, unbilled=True)
+        if result.get("terminal_reason") == "prompt_too_long":
+            return Failure(Fault.INPUT, f"`claude` failed: {words}", unbilled=True)
+        implied = {"rate_limit": 429, "billing_error": 402}.get(str(kind))
+        status = implied or count(result, "api_error_status")
+        failure = self.advice.explain(words, status) or self.advice.unexplained(words)
+        resets_at = count(table(last.get("rate_limit_event"), "rate_limit_info"), "resetsAt")
+        if resets_at and result.get("api_error") == "usage_limit_reached":
+            return replace(failure, reset_at=resets_at)
+        return failure

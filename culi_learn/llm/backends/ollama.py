@@ -1,0 +1,52 @@
+"""Ollama's native API. Its OpenAI-compatible one cuts a long prompt and does not say so."""
+
+from typing import TYPE_CHECKING
+
+from culi_learn.llm.backend import Failure, Fault, Reply, Request, Usage
+from culi_learn.llm.backends.wire import count, table
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+
+PORT = 11434
+_CONTEXT_STEP = 8192  # each new size reloads the model
+_BYTES_PER_TOKEN = 2
+
+
+def is_serving(client: "OpenAI") -> bool:
+    import openai
+
+    try:
+        answer = client.get(_url(client, "version"), cast_to=object, options={"timeout": 10})
+    except (openai.APIStatusError, ValueError):
+        return False
+    return isinstance(answer, dict) and "version" in answer
+
+
+def chat(client: "OpenAI", request: Request, model: str, messages: list[dict[str, str]]) -> Reply:
+    needed = request.size_bytes // _BYTES_PER_TOKEN + request.max_output_tokens
+    context = (needed // _CONTEXT_STEP + 1) * _CONTEXT_STEP
+    body = {
+        "model": model,
+        "messages": messages,
+        "format": request.schema,
+        "stream": False,
+        "truncate": False,
+        "shift": False,
+        "options": {"num_ctx": context, "num_predict": request.max_output_tokens, "temperature": 0},
+    }
+    answer = client.post(_url(client, "chat"), body=body, cast_to=object)
+    if not (isinstance(answer, dict) and answer.get("done")):
+        cause = "Ollama did not finish its answer"
+        return Reply(failure=Failure(Fault.TRANSPORT, cause, "See the server's log."))
+    ending = answer.get("done_reason", "stop")
+    return Reply(
+        str(table(answer, "message").get("content") or ""),
+        None if ending == "stop" else Failure(Fault.INVALID, f"the answer ended with {ending}"),
+        Usage(count(answer, "prompt_eval_count"), count(answer, "eval_count")),
+        model=answer.get("model"),
+    )
+
+
+def _url(client: "OpenAI", name: str) -> str:
+    return f"{str(client.base_url).rstrip('/').removesuffix('/v1')}/api/{name}"

@@ -1,0 +1,78 @@
+"""Where a backend's calls go and whose account pays: from the environment, or from the pin."""
+
+import os
+import shutil
+from dataclasses import dataclass, field, replace
+
+from culi_learn.base.config import Pin
+from culi_learn.base.digest import digest
+from culi_learn.base.errors import CuliError
+
+_PIN_AGAIN = "run `culi install` again to pin the new one"
+
+
+class NoBackend(CuliError):
+    """None is chosen, or the chosen one cannot be used."""
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Where a backend finds the parts of its route. Empty ones do not apply to it."""
+
+    key_variable: str = ""
+    endpoint_variable: str = ""
+    profile_variable: str = ""
+    program: str = ""
+    default_endpoint: str = ""
+    configured_endpoint: str = ""
+
+
+@dataclass(frozen=True)
+class Route:
+    pin: Pin
+    key: str = field(default="", repr=False)
+    key_withheld: bool = False  # the environment has a key, but none was pinned
+
+
+def resolve(sources: Sources, pinned: Pin | None, *, automatic: bool) -> Route:
+    key = _variable(sources.key_variable)
+    fingerprint = digest(key)[:12] if key else ""
+    if pinned and automatic:
+        _require_match(sources, pinned, fingerprint)
+        pinned = replace(pinned, endpoint=pinned.endpoint or sources.default_endpoint)
+        return Route(pinned, key) if pinned.key_fingerprint else Route(pinned, "", bool(key))
+    # In a manual run the pin fills the environment's gaps, unless another account's key is set.
+    known = pinned if pinned and fingerprint in ("", pinned.key_fingerprint) else Pin()
+    named = "" if key and known.key_fingerprint else _variable(sources.endpoint_variable)
+    endpoint = sources.configured_endpoint or named or known.endpoint or sources.default_endpoint
+    executable = shutil.which(sources.program) or shutil.which(known.executable) or ""
+    profile = _variable(sources.profile_variable) or known.profile
+    return Route(Pin(endpoint, _absolute(executable), _absolute(profile), fingerprint), key)
+
+
+def _require_match(sources: Sources, pinned: Pin, fingerprint: str) -> None:
+    name, expected = sources.key_variable, pinned.key_fingerprint
+    if expected and not fingerprint:
+        cause = f"{name} was pinned by `culi install`, but is not set for this run"
+        fix = "Export it where your agent starts, or run `culi learn` in a shell that has it"
+    elif expected and fingerprint != expected:
+        cause = f"{name} is not the key that `culi install` pinned, so another account might pay"
+        fix = f"Restore the pinned key, or {_PIN_AGAIN}"
+    elif sources.program and not shutil.which(pinned.executable):
+        cause = f"The pinned executable of `{sources.program}` is gone: {pinned.executable}"
+        fix = f"Install the client, and {_PIN_AGAIN}"
+    elif sources.configured_endpoint not in ("", pinned.endpoint):
+        cause = "The config's base URL is not the endpoint that `culi install` pinned"
+        fix = f"Change it back, or {_PIN_AGAIN}"
+    else:
+        return
+    raise NoBackend(f"{cause}. The queue is kept. {fix}.")
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def _absolute(path: str) -> str:
+    """Links stay as they are: an upgrade moves their target."""
+    return path and os.path.abspath(os.path.expanduser(path))

@@ -1,0 +1,49 @@
+"""The private folders of one client call."""
+
+import itertools
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from culi_learn.base.home import Home
+
+
+@dataclass(frozen=True)
+class Workspace:
+    cwd: Path  # starts empty
+    files: Path  # for what the client is given by name
+
+    def write(self, name: str, text: str) -> str:
+        (self.files / name).write_text(text, encoding="utf-8")
+        return str(self.files / name)
+
+
+@contextmanager
+def workspace(home: Home) -> Iterator[Workspace]:
+    """Inside the home, where no session is ever mined.
+
+    The same few paths are reused, because Gemini CLI registers every folder that it runs in.
+    """
+    home.create()
+    calls = Path(home.path("calls")).resolve()
+    calls.mkdir(0o700, exist_ok=True)
+    for number in itertools.count():
+        try:
+            held = FileLock(calls / f"{number}.lock").acquire(blocking=False)
+        except Timeout:
+            continue
+        with held:
+            folders = calls / f"culi-call-{number}", calls / f"files-{number}"
+            for folder in folders:
+                shutil.rmtree(folder, ignore_errors=True)  # what a killed worker left
+                folder.mkdir(0o700, exist_ok=True)
+            try:
+                yield Workspace(*folders)
+            finally:
+                for folder in folders:
+                    shutil.rmtree(folder, ignore_errors=True)
+        return
