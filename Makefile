@@ -6,8 +6,9 @@ READY := $(VENV)/.ready
 CLIENTS := .cache/clients
 # The labelled corpus is not part of this repository.
 SHARED ?= ../shared
+CORPUS := .cache/corpus/transcripts
 
-.PHONY: demo test lint test-hosts test-corpus lock
+.PHONY: demo test lint test-hosts test-corpus bench bench-scan lock
 
 demo: $(READY)
 	$(BIN)/python scripts/demo.py
@@ -30,6 +31,11 @@ test-hosts: $(READY) $(CLIENTS)/.ready
 test-corpus: $(READY) .cache/corpus/.ready
 	CULI_TEST_SHARED=$(abspath $(SHARED)) $(BIN)/pytest -m corpus -rP
 
+bench: test-corpus bench-scan
+
+bench-scan: $(READY) .cache/corpus/.ready .cache/headroom/.ready
+	$(BIN)/python -m benchmarks.scan $(CORPUS) $(SHARED) .cache/headroom/bin/python
+
 lock:
 	uv pip compile -q --universal --all-extras --python-version 3.11 --no-header --no-annotate \
 		pyproject.toml -o requirements.lock
@@ -49,4 +55,9 @@ $(CLIENTS)/.ready: tests/real_clients/package.json
 .cache/corpus/.ready: $(SHARED)/corpus/transcripts.tar.xz
 	mkdir -p .cache/corpus
 	tar -xJf $< -C .cache/corpus
+	touch $@
+
+.cache/headroom/.ready:
+	$(PYTHON) -m venv .cache/headroom
+	.cache/headroom/bin/python -m pip install -q headroom-ai==0.42.0
 	touch $@

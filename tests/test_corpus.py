@@ -2,12 +2,16 @@
 
 import json
 import os
+import random
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from tests.support.reading import events_of, windows_in_pieces, windows_of
 
 pytestmark = pytest.mark.corpus
 CORPUS = Path(__file__).parent.parent / ".cache" / "corpus" / "transcripts"
@@ -38,3 +42,12 @@ def test_recall_and_bytes(world, model):
     )
     assert rule / rules >= 0.95 and pushback / pushbacks >= 0.90
     assert int(re.search(r"(\d+) kB", line)[1]) <= 900
+
+
+def test_the_fast_path_and_reading_in_pieces_change_nothing(world):
+    chance, copy = random.Random(1), world.root / "copy.jsonl"
+    for path in sorted(CORPUS.glob("*/*.jsonl")):
+        assert events_of(path) == events_of(path, fast=False), path
+        shutil.copyfile(path, copy)
+        whole = windows_of(copy)
+        assert windows_in_pieces(copy, chance.sample(range(copy.stat().st_size), 5)) == whole, path

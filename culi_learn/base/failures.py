@@ -34,17 +34,20 @@ def classify(output: str, *, shell: bool = True) -> str:
 def diagnose(output: str, *, shell: bool = True) -> tuple[str, str]:
     """The class of a failure, and the line of its output that shows it best."""
     lowered = output.lower() + "\n"
-    lines = [line.strip() for line in output.split("\n")]
     for phrase, name in _PHRASES:
-        if (at := lowered.find(phrase)) >= 0:
-            line = lines[lowered.count("\n", 0, at)]
-            if not line.lower().startswith("exit code"):
-                return name, line
-            return name, _first_message(lines)
-    return "exit code" if shell or "exit code" in lowered else "unknown", _first_message(lines)
+        if phrase in lowered:
+            line = output.split("\n")[lowered.count("\n", 0, lowered.find(phrase))].strip()
+            return name, _first_message(output) if phrase.startswith("exit code") else line
+    return "exit code" if shell or "exit code" in lowered else "unknown", _first_message(output)
 
 
-def _first_message(lines: list[str]) -> str:
-    messages = [line for line in lines if line and not line.lower().startswith("exit code")]
-    alarms = (m for m in messages if any(w in m.lower() for w in ("error", "fatal", "unknown")))
-    return next(alarms, messages[0] if messages else "")
+def _first_message(output: str) -> str:
+    """The first line that sounds an alarm, or else the first that says anything."""
+    first = ""
+    for line in output.split("\n"):
+        lowered = line.lower()
+        if "error" in lowered or "fatal" in lowered or "unknown" in lowered:
+            return line.strip()
+        if not first and not lowered.startswith("exit code"):
+            first = line.strip()
+    return first

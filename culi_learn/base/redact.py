@@ -56,7 +56,7 @@ _PLACES = (
 _MENTIONS = (
     (
         _NAME_HINTS.replace(" ", "|"),
-        r"(?i)" + _SECRET_NAME + r"""\\?["']?(?: {0,9}(?::=|=>|[:=：]|是|は|는) {0,9}"""
+        r"(?i)" + _SECRET_NAME + r"""(?:\\?["']? {0,9}(?::=|=>|[:=：]|是|は|는) {0,9}"""
         r"|(?: is| was| to| ist| es| est)?:? )`?" + _VALUE,
     ),
 )
@@ -77,7 +77,7 @@ def looks_secret(value: str) -> bool:
         len(value) >= 6
         and any(c.isalpha() for c in value)
         and any(c.isdigit() or c in "!#@" for c in value)
-        and not re.search(r"^[/~]|://|\.[a-z]{1,4}(?::\d+)*$|^u?int\d+$", value)
+        and not re.search(r"^[/~-]|://|\.[a-z]{1,4}(?::\d+)*$|^u?int\d+$", value)
     )
 
 
@@ -115,7 +115,10 @@ def _is_assigned_password(match: re.Match[str], value: str) -> bool:
 
 
 class Redactor:
-    """Redacts, and remembers each named secret so that a later bare mention goes too."""
+    """Redacts, and remembers each named secret so that a later bare mention goes too.
+
+    The memory lasts for one read, because storing it would store the secrets.
+    """
 
     def __init__(self) -> None:
         self._known: list[str] = []

@@ -24,7 +24,8 @@ _REFUSED_CHECK = (
     rf"|wait for)\b.{{0,30}}\b{_CHECKS}(?!.*\b(?:with|via|using|directly|from|outside)\b)"
 )
 _REFUSED_ASKING = (
-    r"^\s*(?:need to |to )?(?:ask|asking|confirm\w*|permission|approval|checking with)\b"
+    r"^\s*(?:need to |to )?(?:ask(?:ing)?(?! me to| \w+ to)|confirm\w*|permission"
+    r"|approval|checking with)\b"
 )
 _TEMPORARY = (
     r"(?i)\b(?:for now|temporar(?:il)?y(?! (?:file|dir|folder))|this once|this time|for today"

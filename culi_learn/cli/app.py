@@ -1,14 +1,12 @@
 """The `culi` command."""
 
 import importlib
-import sys
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
 from culi_learn import __version__
-from culi_learn.base.errors import CuliError
 
 # command -> (module, heading in --help). The function has the command's name, or that plus "_".
 COMMANDS = {
@@ -56,14 +54,3 @@ def culi(
 
     Example: culi status
     """
-
-
-def main() -> None:
-    try:
-        app(prog_name="culi")
-    except (CuliError, OSError) as error:
-        from culi_learn.cli.output import fail
-
-        status = error.exit_status if isinstance(error, CuliError) else 1
-        fail(str(error), as_json="--json" in sys.argv)
-        sys.exit(status)

@@ -3,7 +3,8 @@
 from culi_learn.base.home import Home
 from culi_learn.cards import table
 from culi_learn.cards.view import describe
-from culi_learn.cli.output import JsonFlag, print_json, print_table, say
+from culi_learn.cli.options import JsonFlag
+from culi_learn.cli.output import print_json, print_table, say
 from culi_learn.cli.state import snapshot
 
 

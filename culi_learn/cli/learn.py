@@ -10,7 +10,8 @@ import typer
 
 from culi_learn import worker
 from culi_learn.base.text import count
-from culi_learn.cli.output import JsonFlag, dollars, interactive, print_json, print_table, say
+from culi_learn.cli.options import JsonFlag
+from culi_learn.cli.output import dollars, interactive, print_json, print_table, say
 from culi_learn.cli.progress import ProgressDisplay
 from culi_learn.pipelines.run import Preview, Progress, Summary
 

@@ -5,7 +5,8 @@ from typing import Any
 from culi_learn.base import config
 from culi_learn.base.home import Home
 from culi_learn.base.text import count
-from culi_learn.cli.output import JsonFlag, dollars, print_json, say
+from culi_learn.cli.options import JsonFlag
+from culi_learn.cli.output import dollars, print_json, say
 from culi_learn.cli.state import snapshot
 from culi_learn.pipelines.status import status as gather
 from culi_learn.queue import attempts

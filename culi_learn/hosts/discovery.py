@@ -41,11 +41,6 @@ def current_path(path: str) -> str:
     return plain + ".zst" if not os.path.exists(plain) and os.path.exists(plain + ".zst") else plain
 
 
-def subagent_transcripts(path: str) -> list[str]:
-    """Claude Code's subagent and workflow transcripts, which fire no SessionEnd of their own."""
-    return list(_below(os.path.join(path.removesuffix(".jsonl"), "subagents")))
-
-
 def _below(folder: str) -> Iterator[str]:
     for parent, folders, names in os.walk(folder):
         folders.sort()

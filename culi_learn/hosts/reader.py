@@ -4,11 +4,16 @@ from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 from zlib import crc32
 
+import orjson
+
 from culi_learn.hosts.events import Context, Emit, Tool, ToolCall
 
 Record = dict[str, Any]
 Redact = Callable[[str], str]
 V = TypeVar("V")
+
+# Makes an event from all its fields, without the cost of a Python-level constructor.
+new_tuple = tuple.__new__
 
 _MAX_OPEN_CALLS = 64
 _MAX_DONE_CALLS = 512
@@ -62,23 +67,29 @@ class Reader:
             self.context = new
             self.emit(new)
 
-    def call_started(self, call_id: str, tool: Tool, target: str, whole_input: str) -> None:
+    def call_started(self, call_id: str, tool: Tool, target: str, arguments: object = None) -> None:
         if call_id in self._done:  # hosts sometimes write history again
             return
-        call = [tool, target[:_MAX_TARGET_CHARS], checksum(whole_input)]
-        remember(self._calls, call_id, call, _MAX_OPEN_CALLS)
+        signature = crc32(target.encode())
+        if tool != "shell":
+            signature = crc32(orjson.dumps(arguments), signature)
+        self._calls[call_id] = [tool, target[:_MAX_TARGET_CHARS], signature]
+        if len(self._calls) > _MAX_OPEN_CALLS:
+            del self._calls[next(iter(self._calls))]
         if call_id in self._early_results:
             self.call_ended(call_id, *self._early_results.pop(call_id))
 
-    def call_ended(self, call_id: str, at: str, failed: bool, output: str, chars: int = 0) -> None:
+    def call_ended(self, call_id: str, at: str, failed: bool, output: str, chars: int = 0) -> bool:
+        """Return whether the result met its call."""
         chars = chars or len(output)
         if len(output) > 2 * _OUTPUT_END_CHARS + 1:
             output = _ends(output)
         if call := self._calls.pop(call_id, None):
             remember(self._done, call_id, 0, _MAX_DONE_CALLS)
-            self.emit(ToolCall(call_id, at, call[0], call[1], call[2], failed, output, chars))
+            self.emit(new_tuple(ToolCall, (call_id, at, *call, failed, output, chars)))
         elif call_id not in self._done:
             remember(self._early_results, call_id, [at, failed, output, chars], 8)
+        return call is not None
 
     def call_dropped(self, call_id: str) -> str:
         """Close a call that has no outcome, and return its target."""
@@ -93,7 +104,8 @@ class Reader:
 def _ends(output: str) -> str:
     """The start and the end, cut at white space so that no secret is left half recognisable."""
     start, end = output[:_OUTPUT_END_CHARS], output[-_OUTPUT_END_CHARS:]
-    return start.rpartition(" ")[0] + "\n" + (end.partition("\n")[2] or end.partition(" ")[2])
+    cut = end.find("\n") + 1 or end.find(" ") + 1 or len(end)
+    return f"{start[: start.rfind(' ') + 1]}\n{end[cut:]}"
 
 
 def remember(table: dict[str, V], key: str, value: V, limit: int) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import stat
 import sys
 from collections.abc import Callable, Iterator
@@ -16,6 +17,8 @@ from culi_learn.hosts.reader import Record
 MAX_RECORD_BYTES = 64 * 2**20
 _CHUNK_BYTES = 2**22
 _FINGERPRINT_BYTES = 4096
+_NEWLINE = ord("\n")
+_GLUED = re.compile(rb"\}\{")  # two records can share a line, and the second may matter
 
 
 class Unreadable(Exception):
@@ -80,33 +83,28 @@ class Records:
 
     def __iter__(self) -> Iterator[Record]:
         self._file.seek(self.offset)
-        readline, loads = self._file.readline, orjson.loads
+        readline, loads, glued = self._file.readline, orjson.loads, _GLUED.search
         while line := readline(_CHUNK_BYTES):
-            if len(line) == _CHUNK_BYTES and line[-1] != 10 and not (line := self._long_line()):
-                continue
-            whole = line[-1] == 10
-            # Two records can share a line, and the second one may matter.
-            if whole and self.can_skip(line) and b"}{" not in line:
-                self.offset += len(line)
+            if line[-1] == _NEWLINE:
+                if self.can_skip(line) and not glued(line):
+                    self.offset += len(line)
+                    continue
+            elif len(line) == _CHUNK_BYTES and not (line := self._long_line()):
                 continue
             try:
                 record = loads(line)
             except orjson.JSONDecodeError:
-                salvaged = _salvage(line)
-                if not whole and salvaged is None:
-                    return  # the host is still writing it
-                self.offset += len(line)
-                self.malformed += salvaged is None
-                yield from salvaged or ()
-                continue
+                record = None
             if type(record) is dict:
                 self.offset += len(line)
                 yield record
-            elif whole:
-                self.offset += len(line)
-                self.malformed += 1
-            else:
-                return
+                continue
+            salvaged = _salvage(line)
+            if salvaged is None and line[-1] != _NEWLINE:
+                return  # the host is still writing it
+            self.offset += len(line)
+            self.malformed += salvaged is None
+            yield from salvaged or ()
 
     def _long_line(self) -> bytes:
         """Measure a long line before holding it. One past the limit is skipped, giving b""."""

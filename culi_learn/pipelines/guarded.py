@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from culi_learn.base.place import Place
 from culi_learn.hosts.events import Context
-from culi_learn.hosts.reader import Record
+from culi_learn.hosts.reader import Record, Redact
 from culi_learn.signals.builder import WindowBuilder
 from culi_learn.store.exclusions import Exclusions
 
@@ -13,9 +13,13 @@ class GuardedBuilder(WindowBuilder):
     """`feed` raises Excluded. `locate` takes a folder and a remote."""
 
     def __init__(
-        self, excluded: Exclusions, locate: Callable[[str, str], Place], state: Record | None = None
+        self,
+        excluded: Exclusions,
+        locate: Callable[[str, str], Place],
+        state: Record | None = None,
+        redact: Redact | None = None,
     ) -> None:
-        super().__init__(state)
+        super().__init__(state, redact)
         self._excluded, self._locate = excluded, locate
         excluded.check_names(self.session)
         if self.started_in:

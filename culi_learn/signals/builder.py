@@ -13,7 +13,7 @@ from culi_learn.base.digest import digest
 from culi_learn.base.redact import Redactor
 from culi_learn.base.text import head, one_line, tail
 from culi_learn.hosts import events
-from culi_learn.hosts.reader import Record, checksum, remember
+from culi_learn.hosts.reader import Record, Redact, checksum, remember
 from culi_learn.signals.calls import LOOP_REPEATS, CallWatcher
 from culi_learn.signals.cues import is_acknowledgement, wording_cue
 from culi_learn.signals.pasted import trim
@@ -24,11 +24,11 @@ _MAX_TURN_CHARS = 200_000
 
 
 class WindowBuilder:
-    def __init__(self, state: Record | None = None) -> None:
+    def __init__(self, state: Record | None = None, redact: Redact | None = None) -> None:
         self._memory: Record = copy.deepcopy(state) if state else {}
         self.signals: list[Signal] = []
-        self.redact = Redactor()
-        self._calls = CallWatcher(self._memory, self.redact)
+        self.redact = redact or Redactor()
+        self.calls = CallWatcher(self._memory, self.redact)
         self._said: dict[str, int] = self._memory.setdefault("said", {})
         # Unredacted until a window or `saved` needs them; most never do.
         self._agent_text: str = self._memory.get("agent_text", "")
@@ -95,7 +95,7 @@ class WindowBuilder:
 
     def on_call(self, call: events.ToolCall) -> None:
         self._agent_action = call.target
-        if not (found := self._calls.see(call)):
+        if not (found := self.calls.see(call)):
             return
         self.signals.append(
             Window(
@@ -117,7 +117,7 @@ class WindowBuilder:
         )
 
     def on_turn(self, turn: events.Turn) -> None:
-        self._calls.new_turn()
+        self.calls.new_turn()
         self._memory["turns"] = self.turns + 1
         if is_acknowledgement(turn.text):
             self._memory.pop("cue", None)

@@ -1,5 +1,6 @@
 """Follow a session's tool calls, and notice fixes and loops."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -37,6 +38,7 @@ class Finding(NamedTuple):
 class CallWatcher:
     def __init__(self, memory: Record, redact: Callable[[str], str]) -> None:
         self._memory, self._redact = memory, redact
+        self.seen, self.classes = 0, Counter[str]()  # of this read alone
         self._failures: dict[str, Record] = memory.setdefault("failures", {})
         # Successful calls since the last change: signature -> [first id, output checksum, repeats].
         self._repeated: dict[str, list[Any]] = memory.setdefault("repeated", {})
@@ -46,6 +48,7 @@ class CallWatcher:
         self._repeated.clear()
 
     def see(self, call: ToolCall) -> Finding | None:
+        self.seen += 1
         if call.failed:
             return self._failed(call)
         if call.tool == "edit":
@@ -58,6 +61,7 @@ class CallWatcher:
     def _failed(self, call: ToolCall) -> Finding | None:
         output = self._redact(call.output)
         failure, line = diagnose(output, shell=call.tool == "shell")
+        self.classes[failure] += 1
         if failure in _NOT_THE_CALLS_FAULT:
             return None
         target = self._redact(call.target)
@@ -109,9 +113,14 @@ class CallWatcher:
         entry[2] += 1
         if entry[2] < LOOP_REPEATS:
             return None
-        target = head(self._redact(call.target), _MAX_SHOWN_CHARS)
+        target = _shown(self._redact(call.target))
         wasted = (entry[2] - 1) * _tokens(call)
         return Finding(entry[0], call.at, target, "", "", "same output again", entry[2], wasted)
+
+
+def _shown(target: str) -> str:
+    long = len(target) > _MAX_SHOWN_CHARS
+    return target[:_MAX_SHOWN_CHARS].rpartition(" ")[0] + "…" if long else target
 
 
 def _tokens(call: ToolCall) -> int:
@@ -141,4 +150,4 @@ def _fix(entry: Record, call: ToolCall, target: str) -> tuple[str, str] | None:
 
 def _finding(entry: Record, at: str, failed: str, worked: str) -> Finding:
     details = (entry[key] for key in ("error", "failure", "repeats", "tokens"))
-    return Finding(entry["id"], at, head(failed, _MAX_SHOWN_CHARS), worked, *details)
+    return Finding(entry["id"], at, _shown(failed), worked, *details)

@@ -24,21 +24,36 @@ _UNSPACED_ACKNOWLEDGEMENT = (
     r"|ได้|โอเค|ขอบคุณ|ok)+"
 )
 
-_CORRECTION = (
-    r"^(?:no|nope|nah|wait|actually|non|nein|nee|não|nie|нет|hayır|không|tidak|لا)\b"
-    r"|\b(?:don'?t|do not|stop|instead|wrong|incorrect|shouldn'?t|should not|not what|i said"
-    r"|told you|why did you|why are you|undo|revert|still|rather than|no longer|not \w+$"
-    r"|nicht|statt|falsch|plutôt|au lieu|en vez|en lugar|em vez|invece|zamiast|вместо|не"
-    r"|đừng|không phải|jangan|bukan)\b"
-    r"|不对|不對|不要|不是|别|错了|而不是|違う|ちがう|じゃなく|ではなく|ないで|やめて"
-    r"|아니|말고|하지 ?마"
+_OPENS_A_CORRECTION = frozenset(
+    "no nope nah wait actually non nein nee não nie нет hayır không tidak لا".split()
 )
-_STANDING = (
-    r"\b(?:always|never|from now on|going forward|in (?:the )?future|every time|remember|we use"
-    r"|i prefer|we prefer|by default|in this (?:repo|project)\w*|immer|niemals|nie|ab jetzt"
-    r"|toujours|jamais|désormais|siempre|nunca|sempre|mai|zawsze|nigdy|всегда|никогда|luôn"
-    r"|selalu|asla)\b|总是|始终|永远|以后|一律|记住|必ず|常に|いつも|今後|항상|절대|앞으로|반드시"
-)
+# cue -> (words, with `_` for a space; pieces of scripts that have no spaces)
+_WORDING = {
+    "standing": (
+        "always never from_now_on going_forward in_future in_the_future every_time remember we_use "
+        "i_prefer we_prefer by_default in_this_repo in_this_project immer niemals nie ab_jetzt "
+        "toujours jamais désormais siempre nunca sempre mai zawsze nigdy всегда никогда luôn "
+        "selalu asla",
+        "总是 始终 永远 以后 一律 记住 必ず 常に いつも 今後 항상 절대 앞으로 반드시",
+    ),
+    "correction": (
+        "don't dont do_not stop instead wrong incorrect shouldn't should_not not_what i_said "
+        "told_you why_did_you why_are_you undo revert still rather_than no_longer nicht statt "
+        "falsch plutôt au_lieu en_vez en_lugar em_vez invece zamiast вместо не đừng không_phải "
+        "jangan bukan",
+        "不对 不對 不要 不是 别 错了 違う ちがう じゃなく ではなく ないで やめて 아니 말고 하지마",
+    ),
+}
+_CUES = [
+    (
+        cue,
+        frozenset(words.split()),
+        frozenset(w.partition("_")[0] for w in words.split()),
+        pieces.split(),
+    )
+    for cue, (words, pieces) in _WORDING.items()
+]
+_PUNCTUATION = str.maketrans("’" + '.,;:!?()"*`，。！？', "'" + " " * 15)
 
 
 def is_acknowledgement(text: str) -> bool:
@@ -56,7 +71,15 @@ def is_acknowledgement(text: str) -> bool:
 
 
 def wording_cue(text: str) -> str:
-    text = text.casefold().replace("’", "'")
-    if re.search(_STANDING, text):
-        return "standing"
-    return "correction" if re.search(_CORRECTION, text) else ""
+    words = text.casefold().translate(_PUNCTUATION).split()
+    for cue, phrases, first_words, pieces in _CUES:
+        if not text.isascii() and any(piece in text for piece in pieces):
+            return cue
+        if not first_words.isdisjoint(words):
+            for at, word in enumerate(words):
+                if word in first_words and any(
+                    "_".join(words[at : at + n]) in phrases for n in (1, 2, 3)
+                ):
+                    return cue
+    contrasts = words[-2:-1] == ["not"]  # "use pnpm, not npm"
+    return "correction" if contrasts or (words and words[0] in _OPENS_A_CORRECTION) else ""

@@ -6,6 +6,8 @@ a wrapper added or removed, or a small change that the error message itself acco
 
 import re
 from difflib import SequenceMatcher
+from functools import cached_property, lru_cache
+from itertools import islice
 
 MAX_COMMAND_CHARS = 1000
 
@@ -14,7 +16,7 @@ _ENVIRONMENT = (*_MISSING_TOOL, "permission denied", "file not found", "connecti
 # The code was wrong, not the command.
 _CODE_FAILED = r"(?m)--- FAIL|^FAIL|\b[1-9]\d* (?:failed|failing|fail)\b|AssertionError|error TS"
 _COMPLAINT = (
-    r"(?i)unknown|unrecognized|unexpected argument|invalid|illegal|required|missing|not a git repo"
+    r"unknown|unrecognized|unexpected argument|invalid|illegal|required|missing|not a git repo"
     r"|no such|not found|can(?:no|')t |could not|no matches found|does not|no rule"
     r"|ambiguous|unmatched"
     r"|not (?:allowed|permitted|supported)|denied|no module|externally.managed|^error:|^fatal:"
@@ -30,6 +32,7 @@ _TOKEN = r"""(?:[^\s"';]|"[^"]*"|'[^']*')+|;"""
 Step = list[str]
 
 
+@lru_cache(maxsize=32)
 def bare(command: str) -> str:
     """A command without the redirections and paging that change nothing about it."""
     return re.sub(_TRAILER, "", command).strip() if ">" in command or "|" in command else command
@@ -48,18 +51,27 @@ class FailedCommand:
     def __init__(self, command: str, failure: str, output: str) -> None:
         self._failure, self._output = failure, output
         self._steps = _steps(command)
-        # Only the first complaints: the usage text that often follows names every word.
-        self._complaint = " ".join(
-            [line for line in output.split("\n") if re.search(_COMPLAINT, line)][:2]
-        )
-        self._named = set(_parts(self._complaint))
+        self._words = set(command.split())
         self._code_failed = failure not in _MISSING_TOOL and re.search(_CODE_FAILED, output)
+
+    @cached_property
+    def _complaint(self) -> str:
+        """Only the first complaints: the usage text that often follows names every word."""
+        lines = self._output.split("\n")
+        return " ".join(islice((line for line in lines if re.search(_COMPLAINT, line.lower())), 2))
+
+    @cached_property
+    def _named(self) -> set[str]:
+        is_terse = self._output.strip().count("\n") < 3
+        return set(_parts(self._complaint or self._output * is_terse))
 
     def fixed_by(self, command: str, edited: bool) -> tuple[str, str] | None:
         """The step that failed and the one that worked. `edited`: files changed in between."""
-        steps = _steps(command)
         if self._code_failed or (edited and self._failure != "command not found"):
             return None
+        if not self._words.intersection(command.split()) and len(self._words) > 1:
+            return None
+        steps = _steps(command)
         added = [step for step in steps if step not in self._steps]
         if all(step in steps for step in self._steps):
             prepared = added and all(step[0] in _SET_UP for step in added) and steps[0] in added
@@ -67,6 +79,11 @@ class FailedCommand:
             if prepared and matters and (self._complaint or self._failure in _ENVIRONMENT):
                 return _joined(self._steps), _joined(steps)
             return None
+        if steps == self._steps[1:] and self._steps[0][0] in (*_SET_UP, "sleep"):
+            refused = (
+                self._steps[0][-1] in self._named
+            )  # say, a `cd` into where the shell already is
+            return (_joined(self._steps), _joined(steps)) if refused else None
         for old in (step for step in self._steps if step not in steps):
             for new in added:
                 if self._is_mended(old, new):
@@ -74,7 +91,14 @@ class FailedCommand:
         return None
 
     def _is_mended(self, old: Step, new: Step) -> bool:
-        if {"--help", "-h", "--version", "help"} & (set(new) - set(old)):
+        if old[0] in _LOOKING_AROUND and not self._complaint and self._failure == "exit code":
+            return False  # a search that found nothing
+        if len(set(old) - set(new)) > max(2, len(old) // 2) or {
+            "--help",
+            "-h",
+            "--version",
+            "help",
+        } & (set(new) - set(old)):
             return False
         if _unquoted(old) == _unquoted(new):
             requoted = _unquoted([token for token in old if token not in new])
@@ -126,6 +150,7 @@ class FailedCommand:
             return len(gone) == 1 and first in self._complaint and is_path_fix(first, replacement)
         if at_program:
             missing = self._failure in _MISSING_TOOL and first in self._output
+            missing = missing and (len(self._words) > 1 or _alike(gone, come))
             return missing or (not looking and replacement in _parts(self._output))
         if any(token.startswith("-") for token in gone):
             return self._is_named([t for t in gone if t.startswith("-")], come)
@@ -136,6 +161,7 @@ class FailedCommand:
         return self._is_named(gone, come) and _alike(gone, come)
 
 
+@lru_cache(maxsize=32)
 def _steps(command: str) -> list[Step]:
     steps: list[Step] = [[]]
     for token in re.findall(_TOKEN, bare(command)):

@@ -100,6 +100,17 @@ CREATE TABLE evidence (
 );
 CREATE INDEX evidence_by_window ON evidence (window);
 
+-- Cards written into a file that a host loads in `folder` ('' for everywhere). While the file is
+-- there and the text is the card's, hooks do not deliver the card a second time.
+CREATE TABLE exports (
+    card TEXT NOT NULL REFERENCES cards (id) ON DELETE CASCADE,
+    host TEXT NOT NULL,
+    folder TEXT NOT NULL,
+    file TEXT NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (card, host, file)
+);
+
 CREATE TABLE observations (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     window INTEGER NOT NULL,

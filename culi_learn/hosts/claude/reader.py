@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import orjson
-
 from culi_learn.hosts.events import (
     AgentText,
     Compaction,
@@ -18,7 +16,16 @@ from culi_learn.hosts.events import (
     Withdrawal,
 )
 from culi_learn.hosts.machine_text import between, typed_words
-from culi_learn.hosts.reader import Reader, Record, checksum, number, remember, string, text_of
+from culi_learn.hosts.reader import (
+    Reader,
+    Record,
+    checksum,
+    new_tuple,
+    number,
+    remember,
+    string,
+    text_of,
+)
 
 _BOOKKEEPING = frozenset(
     "system attachment progress queue-operation summary file-history-snapshot last-prompt "
@@ -41,7 +48,8 @@ _REJECTED = (
     "User chose to stay in plan mode",
 )
 _DENIED_BY_RULE = ("Permission for this action", "Permission to use", "Tool permission request")
-_PROGRESS = b'"type":"progress"'
+_UNUSED = b'"type":"progress","data":'
+_SNAPSHOT = b'{"type":"file-history-snapshot",'
 
 
 class ClaudeReader(Reader):
@@ -63,17 +71,20 @@ class ClaudeReader(Reader):
 
     @staticmethod
     def can_skip(line: bytes) -> bool:
-        at = line.find(_PROGRESS, 0, 600)
-        return at > 0 and line.find(b"{", 1, at) < 0  # no earlier brace, so the key is top-level
+        # Only what comes before the first nested object is known to be top-level.
+        return line.endswith(_UNUSED, 0, max(0, line.find(b"{", 1))) or line.startswith(_SNAPSHOT)
 
     def feed(self, record: Record) -> None:
         kind = record.get("type")
-        if kind == "assistant":
-            self._follow(record)
-            self._assistant(record["message"])
-        elif kind == "user":
-            self._follow(record)
-            self._user(record)
+        if kind == "assistant" or kind == "user":
+            where = (record.get("sessionId"), record.get("cwd"), record.get("gitBranch"))
+            if where != self._where:
+                self._where = where
+                self.move_to(*where)
+            if kind == "user":
+                self._user(record)
+            else:
+                self._assistant(record["message"])
         elif kind == "queue-operation":
             if record.get("operation") == "enqueue" and not self.memory.get("scripted"):
                 self.move_to(record.get("sessionId"), None, None)
@@ -89,12 +100,6 @@ class ClaudeReader(Reader):
                 self.emit(Compaction(string(record.get("timestamp"))))
             elif record.get("subtype") == "local_command":
                 self._prompt(record, string(record["content"]), self._is_human(record), True)
-
-    def _follow(self, record: Record) -> None:
-        where = (record.get("sessionId"), record.get("cwd"), record.get("gitBranch"))
-        if where != self._where:
-            self._where = where
-            self.move_to(*where)
 
     def _assistant(self, message: Record) -> None:
         if message.get("model") == "<synthetic>":
@@ -112,15 +117,14 @@ class ClaudeReader(Reader):
                 + (usage.get("cache_creation_input_tokens") or 0)
                 + (usage.get("cache_read_input_tokens") or 0)
             )
-            written = number(usage.get("output_tokens"))
-            self.emit(TokenUsage(string(message.get("id")), number(read), written))
+            usage = (string(message.get("id")), int(read), int(usage.get("output_tokens") or 0))
+            self.emit(new_tuple(TokenUsage, usage))
 
     def _tool_use(self, block: Record) -> None:
         name, arguments = string(block.get("name")), block.get("input") or {}
         tool, key = _TOOLS.get(name, ("other", ""))
         target = string(arguments.get(key)) or name
-        whole = target if tool == "shell" else name + orjson.dumps(arguments).decode()
-        self.call_started(string(block["id"]), tool, target, whole)
+        self.call_started(string(block["id"]), tool, target, arguments)
 
     def _user(self, record: Record) -> None:
         message = record["message"]
@@ -140,9 +144,9 @@ class ClaudeReader(Reader):
     def _tool_result(self, record: Record, block: Record) -> None:
         call_id, at = string(block.get("tool_use_id")), string(record.get("timestamp"))
         output, failed = text_of(block.get("content")), block.get("is_error") is True
-        if self.is_done(call_id):
-            return
         if failed and output.startswith(_REJECTED):
+            if self.is_done(call_id):
+                return
             self.emit(Rejection(self.call_dropped(call_id)))
             if (reason := _reason(output)) and record.get("entrypoint") != "sdk-cli":
                 self.emit(Turn(call_id, at, reason, "rejection"))
@@ -153,7 +157,8 @@ class ClaudeReader(Reader):
         if "backgroundTaskId" in details or (failed and output.startswith(_DENIED_BY_RULE)):
             self.call_dropped(call_id)
             return
-        self.call_ended(call_id, at, failed, output)
+        if not self.call_ended(call_id, at, failed, output) and self.is_done(call_id):
+            return
         if "totalToolUseCount" in details:
             totals = ("totalToolUseCount", "totalTokens", "totalDurationMs")
             self.emit(SubagentSummary(*(number(details.get(key)) for key in totals)))

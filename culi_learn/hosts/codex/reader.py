@@ -18,7 +18,16 @@ from culi_learn.hosts.events import (
     Withdrawal,
 )
 from culi_learn.hosts.machine_text import typed_words
-from culi_learn.hosts.reader import Reader, Record, Redact, number, remember, string, text_of
+from culi_learn.hosts.reader import (
+    Reader,
+    Record,
+    Redact,
+    new_tuple,
+    number,
+    remember,
+    string,
+    text_of,
+)
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
@@ -26,8 +35,9 @@ _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
 _UNUSED = re.compile(
     rb'\{"timestamp":"[^"]{0,40}",(?:"ordinal":\d+,)?"type":"(?:world_state"|'
-    rb'response_item","payload":\{"type":"reasoning"|event_msg","payload":\{"type":"'
-    rb'(?:agent_message|agent_reasoning|task_complete|\w+_end)")'
+    rb'response_item","payload":\{"type":"(?:reasoning|message","role":"developer)"|'
+    rb'event_msg","payload":\{"type":"'
+    rb'(?:task_started|agent_message|agent_reasoning|task_complete|\w+_end)")'
 )
 _OUTCOME = re.compile(
     r"^(?:(?:Process exited with code|Exit code:) (-?\d+)|Process running with session ID (\d+))",
@@ -146,7 +156,7 @@ class CodexReader(Reader):
             self.memory["total_tokens"] = total
             last = info["last_token_usage"]
             read, written = number(last.get("input_tokens")), number(last.get("output_tokens"))
-            self.emit(TokenUsage(str(total), read, written))
+            self.emit(new_tuple(TokenUsage, (str(total), read, written)))
 
     def _prompt(self, raw: str, at: str) -> None:
         if not self.memory.get("human", True) or self.memory.get("reviewing"):
@@ -176,7 +186,7 @@ class CodexReader(Reader):
         elif kind in ("CommandExecution", "FileChange", "McpToolCall"):
             if kind == "CommandExecution":
                 command = _command(item.get("command"))
-                self.call_started(item_id, "shell", command, command)
+                self.call_started(item_id, "shell", command)
             else:
                 name = string(item.get("tool")) or "apply_patch"
                 self.call_started(
@@ -217,13 +227,13 @@ class CodexReader(Reader):
             arguments = item.get("action") or orjson.loads(raw)
             command = _command(arguments.get("cmd") or arguments.get("command"))
             is_patch = command.startswith("apply_patch")
-            self.call_started(call_id, "edit" if is_patch else "shell", command, command)
+            self.call_started(call_id, "edit" if is_patch else "shell", command)
         elif name == "write_stdin":
             remember(self._polls, call_id, str(orjson.loads(raw).get("session_id")), 32)
         elif name == "apply_patch" or (name == "exec" and "apply_patch" in raw):
             self.call_started(call_id, "edit", "apply_patch", raw)
         else:
-            self.call_started(call_id, "other", name, name + raw)
+            self.call_started(call_id, "other", name, raw)
 
     def _output(self, call_id: str, output: str, at: str) -> None:
         if output.startswith(_END_OF_FORKED_HISTORY):

@@ -3,8 +3,6 @@
 import re
 from pathlib import Path
 
-import orjson
-
 from culi_learn.hosts.events import (
     AgentText,
     Emit,
@@ -113,8 +111,7 @@ class GeminiReader(Reader):
         name, arguments = string(call.get("name")), call.get("args") or {}
         tool, key = _TOOLS.get(name, ("other", ""))
         target = string(arguments.get(key) or arguments.get("absolute_path")) or name
-        whole = target if tool == "shell" else name + orjson.dumps(arguments).decode()
-        self.call_started(call_id, tool, target, whole)
+        self.call_started(call_id, tool, target, arguments)
         output = _output(call.get("result"))
         if output.startswith("[Operation Cancelled]") or status == "cancelled":
             self.call_dropped(call_id)

@@ -5,6 +5,7 @@ A model that obeys a web page can attach any text to the person's "no". Such a c
 
 import re
 
+from culi_learn.base.languages import LANGUAGES
 from culi_learn.base.text import sentences, terms
 from culi_learn.cards.card import Evidence
 from culi_learn.cards.holds import hold_reason, is_temporary
@@ -38,10 +39,10 @@ def ungrounded(text: str, window: Window) -> str:
     elsewhere = set(terms(f"{window.before} {window.pasted} {window.error}")) - own_terms
     # What a card forbids may come from the agent's mistake; what it asks for may not.
     asked = " , ".join(wanted for wanted, _ in clauses(text))
-    named = [*re.findall(_ADDRESS, asked), *re.findall(_SCRIPT, asked)]
+    named = [*re.findall(_ADDRESS, asked, re.ASCII), *re.findall(_SCRIPT, asked)]
     named += [span for span in re.findall(_CODE, text.casefold()) if span[:12] in asked]
     for name in (*named, *re.findall(_COMMAND, asked)):
-        if not set(terms(name)) - _ORDINARY <= own_terms:
+        if not set(terms(name)) - _ORDINARY - LANGUAGES.keys() <= own_terms:
             return f"it names {name.strip('`.')}, which the person did not type"
     card_terms = set(terms(text))
     shared = {t for t in card_terms if t in own_terms or (len(t) > 4 and t[:5] in own.casefold())}

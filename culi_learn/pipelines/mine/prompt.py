@@ -36,7 +36,8 @@ quote: the words that teach it, copied exactly from one `said` (or the `worked`,
 call).
 scope: project, unless they say it is for all their projects (global), for one programming \
 language everywhere (its name), or for this branch only (branch).
-explicit: true only if they stated it as a general rule or lasting fact; false if you generalised \
+explicit: true only if they stated it as a general rule or lasting fact; false if it is \
+about the work at hand (this feature, test or review) or if you generalised \
 from one task.
 confidence: 0.9 plainly lasting, 0.7 likely, under 0.6 leave it out.
 same_as: id of a card in `cards` that says the same (report it even so). replaces: id of one \

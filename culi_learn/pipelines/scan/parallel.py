@@ -32,7 +32,6 @@ def _start_process() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends the pool
     gc.freeze()
-    gc.set_threshold(20_000)  # parsed records are freed by their counts; collecting finds nothing
 
 
 def _tally_all(paths: list[str], excluded: Exclusions) -> list[Tally]:

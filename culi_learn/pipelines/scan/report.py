@@ -7,6 +7,7 @@ from typing import Any
 
 from culi_learn.base.config import Settings
 from culi_learn.base.home import Home
+from culi_learn.base.redact import redact
 from culi_learn.pipelines.mine import prompt
 from culi_learn.pipelines.mine.estimate import estimate_usd
 from culi_learn.pipelines.mine.plan import CALL_BYTES
@@ -57,7 +58,8 @@ def scan(
             key=lambda project: -project["sessions"],
         ),
         "repeated": [
-            r._asdict() for r in repeated_instructions(w for _, w in everything)[:_LISTED]
+            r._replace(text=redact(r.text))._asdict()
+            for r in repeated_instructions(w for _, w in everything)[:_LISTED]
         ],
         "fixes": [_finding(name, [w]) for name, w in everything if w.worked],
         "wasteful": _most_wasteful(everything)[:_LISTED],
@@ -101,8 +103,8 @@ def _project(name: str, group: list[Tally]) -> dict[str, Any]:
 
 def _finding(project: str, same: list[Window]) -> dict[str, Any]:
     return {
-        "failed": same[0].failed,
-        "worked": next((window.worked for window in same if window.worked), None),
+        "failed": redact(same[0].failed),
+        "worked": next((redact(window.worked) for window in same if window.worked), None),
         "failure": same[0].failure,
         "loop": any(window.kind == "loop" for window in same),
         "times": sum(window.repeats for window in same),

@@ -4,7 +4,6 @@ from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
-from culi_learn.base.failures import classify
 from culi_learn.base.place import locate
 from culi_learn.hosts import events
 from culi_learn.hosts.records import Unreadable, open_transcript
@@ -27,29 +26,22 @@ class Tally(NamedTuple):
     failures: dict[str, int] = {}  # noqa: RUF012 (never changed)
     input_tokens: int = 0
     output_tokens: int = 0
-    windows: tuple[Window, ...] = ()
+    windows: tuple[Window, ...] = ()  # not redacted
 
 
 class _Counting(GuardedBuilder):
     def __init__(self, excluded: Exclusions) -> None:
-        super().__init__(excluded, cached_locate)
-        self.tool_calls = 0
-        self.failures = Counter[str]()
+        # A scan stores and sends nothing, so only the few lines that it shows are redacted.
+        super().__init__(excluded, cached_locate, redact=str)
+        self.rejections = 0
         self.usage: dict[str, events.TokenUsage] = {}
         self.handlers[events.TokenUsage] = self.on_usage
 
     def on_usage(self, usage: events.TokenUsage) -> None:
         self.usage[usage.id] = usage
 
-    def on_call(self, call: events.ToolCall) -> None:
-        self.tool_calls += 1
-        if call.failed:
-            self.failures[classify(call.output, shell=call.tool == "shell")] += 1
-        super().on_call(call)
-
     def on_rejection(self, event: events.Rejection) -> None:
-        self.tool_calls += 1
-        self.failures["user rejected"] += 1
+        self.rejections += 1
         super().on_rejection(event)
 
 
@@ -71,8 +63,8 @@ def tally(path: str, excluded: Exclusions) -> Tally:
         started_in=seen.started_in,
         remote=seen.remote,
         turns=seen.turns,
-        tool_calls=seen.tool_calls,
-        failures=dict(seen.failures),
+        tool_calls=seen.calls.seen + seen.rejections,
+        failures=dict(seen.calls.classes + Counter({"user rejected": seen.rejections})),
         input_tokens=sum(usage.input_tokens for usage in seen.usage.values()),
         output_tokens=sum(usage.output_tokens for usage in seen.usage.values()),
         windows=tuple(w._replace(session=w.session or path) for w in settled(seen.signals)),
