@@ -36,8 +36,8 @@ bench: test-corpus bench-scan
 bench-scan: $(READY) .cache/corpus/.ready .cache/headroom/.ready
 	$(BIN)/python -m benchmarks.scan $(CORPUS) $(SHARED) .cache/headroom/bin/python
 
-lock:
-	uv pip compile -q --universal --all-extras --python-version 3.11 --no-header --no-annotate \
+lock: $(READY)
+	$(BIN)/uv pip compile -q --universal --all-extras --python-version 3.11 --no-header --no-annotate \
 		pyproject.toml -o requirements.lock
 
 $(READY): pyproject.toml requirements.lock

@@ -1,6 +1,7 @@
 """The `culi` command."""
 
 import importlib
+from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -12,9 +13,30 @@ from culi_learn import __version__
 COMMANDS = {
     "scan": ("scan", "Learn"),
     "learn": ("learn", "Learn"),
+    "gen": ("gen", "Learn"),
+    "patterns": ("patterns", "Learn"),
+    "evolve": ("evolve", "Learn"),
     "cards": ("cards", "See and steer"),
+    "why": ("cards", "See and steer"),
+    "review": ("review", "See and steer"),
+    "remember": ("steer", "See and steer"),
+    "approve": ("steer", "See and steer"),
+    "reject": ("steer", "See and steer"),
+    "edit": ("steer", "See and steer"),
+    "forget": ("steer", "See and steer"),
+    "guard": ("guard", "See and steer"),
+    "report": ("report", "See and steer"),
+    "export": ("export", "Share"),
+    "import": ("import_", "Share"),
+    "mcp": ("mcp", "Share"),
+    "install": ("install", "Set-up and health"),
+    "uninstall": ("install", "Set-up and health"),
     "status": ("status", "Set-up and health"),
+    "doctor": ("doctor", "Set-up and health"),
     "retry": ("status", "Set-up and health"),
+    "pause": ("switches", "Set-up and health"),
+    "resume": ("switches", "Set-up and health"),
+    "ignore": ("switches", "Set-up and health"),
 }
 
 
@@ -22,7 +44,7 @@ class _OnDemand(TyperGroup):
     """Imports a command only when it is used, so that none pays for the others' imports."""
 
     def list_commands(self, ctx: Any) -> list[str]:
-        return list(COMMANDS)
+        return [n for n, (m, _) in COMMANDS.items() if find_spec(f"culi_learn.cli.{m}")]
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in COMMANDS:

@@ -7,7 +7,10 @@ from culi_learn.base.place import Place
 from culi_learn.store.aliases import matching_projects
 from culi_learn.store.database import Database
 
-_TABLES_WITH_A_PROJECT = ("aliases", "transcripts", "windows", "cards", "observations")
+_TABLES_WITH_A_PROJECT = (
+    *("aliases", "transcripts", "windows", "cards", "observations"),
+    *("watched", "branch_tips", "drafts"),
+)
 
 
 def find(db: Database, place: Place) -> str | None:
@@ -40,6 +43,6 @@ def root_of(db: Database, project: str) -> str:
 
 def _merge(db: Database, old: str, new: str) -> None:
     for table in _TABLES_WITH_A_PROJECT:
-        db.run(f"UPDATE {table} SET project = ? WHERE project = ?", new, old)
+        db.run(f"UPDATE OR REPLACE {table} SET project = ? WHERE project = ?", new, old)
     db.run("UPDATE OR REPLACE exclusions SET value = ? WHERE value = ?", new, old)
     db.run("DELETE FROM projects WHERE id = ?", old)

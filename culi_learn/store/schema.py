@@ -88,6 +88,25 @@ CREATE INDEX cards_by_project ON cards (project, status);
 -- Holds `base.text.terms` of each card under its number, so that unspaced scripts match.
 CREATE VIRTUAL TABLE card_terms USING fts5 (terms, tokenize = 'unicode61 remove_diacritics 2');
 
+-- The latest change to each card, a deleted one too, in commit order. A running session is told of
+-- those past the number that it has seen.
+CREATE TABLE changes (number INTEGER PRIMARY KEY AUTOINCREMENT, card TEXT NOT NULL UNIQUE);
+CREATE TRIGGER card_added AFTER INSERT ON cards BEGIN
+    DELETE FROM changes WHERE card = new.id;
+    INSERT INTO changes (card) VALUES (new.id);
+END;
+CREATE TRIGGER card_changed AFTER UPDATE ON cards
+WHEN (old.status, old.text, old.scope, old.qualifier)
+    != (new.status, new.text, new.scope, new.qualifier) BEGIN
+    DELETE FROM changes WHERE card = new.id;
+    INSERT INTO changes (card) VALUES (new.id);
+END;
+CREATE TRIGGER card_deleted AFTER DELETE ON cards BEGIN
+    DELETE FROM card_terms WHERE rowid = old.number;
+    DELETE FROM changes WHERE card = old.id;
+    INSERT INTO changes (card) VALUES (old.id);
+END;
+
 CREATE TABLE evidence (
     card TEXT NOT NULL REFERENCES cards (id) ON DELETE CASCADE,
     window INTEGER,
@@ -99,6 +118,21 @@ CREATE TABLE evidence (
     UNIQUE (card, window)
 );
 CREATE INDEX evidence_by_window ON evidence (window);
+
+-- When a session first had a card.
+CREATE TABLE deliveries (
+    card TEXT NOT NULL REFERENCES cards (id) ON DELETE CASCADE,
+    session TEXT NOT NULL,
+    at REAL NOT NULL,
+    PRIMARY KEY (card, session)
+) WITHOUT ROWID;
+
+-- `pattern` is a command's leading words, such as `git push --force`.
+CREATE TABLE guards (
+    card TEXT NOT NULL REFERENCES cards (id) ON DELETE CASCADE,
+    pattern TEXT NOT NULL,
+    PRIMARY KEY (card, pattern)
+);
 
 -- Cards written into a file that a host loads in `folder` ('' for everywhere). While the file is
 -- there and the text is the card's, hooks do not deliver the card a second time.
@@ -120,6 +154,25 @@ CREATE TABLE observations (
     text TEXT NOT NULL,
     quote TEXT NOT NULL,
     UNIQUE (window, quote)
+);
+
+-- Projects whose branches are indexed as patterns, and the tips that have been.
+CREATE TABLE watched (project TEXT PRIMARY KEY, looked_at REAL NOT NULL DEFAULT 0);
+CREATE TABLE branch_tips (
+    project TEXT NOT NULL,
+    branch TEXT NOT NULL,
+    tip TEXT NOT NULL,
+    PRIMARY KEY (project, branch)
+);
+
+-- Answers kept so that the same input costs no second call, and gives the same bytes.
+CREATE TABLE drafts (
+    project TEXT NOT NULL,
+    purpose TEXT NOT NULL,
+    name TEXT NOT NULL,
+    input_hash TEXT NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (project, purpose, name)
 );
 """
 
