@@ -1,10 +1,13 @@
 """`culi status` and `culi retry`."""
 
-from typing import Any
+from typing import Annotated, Any
+
+import typer
 
 from culi_learn.base import config
 from culi_learn.base.home import Home
 from culi_learn.base.text import count
+from culi_learn.cli.calls import latest_calls, show_calls
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import dollars, print_json, say
 from culi_learn.cli.state import snapshot
@@ -13,7 +16,10 @@ from culi_learn.queue import attempts
 from culi_learn.store.database import open_database
 
 
-def status(as_json: JsonFlag = False) -> None:
+def status(
+    calls: Annotated[bool, typer.Option("--calls", help="List the latest calls too.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
     """Show the queue, the last run, today's spend and who pays.
 
     Example: culi status
@@ -21,10 +27,14 @@ def status(as_json: JsonFlag = False) -> None:
     home = Home()
     with snapshot(home) as db:
         state = gather(home, db, config.load(home))
+        if calls:
+            state["calls"] = latest_calls(db)
     if as_json:
         print_json(state)
     else:
         _show(state)
+        if calls:
+            show_calls(state["calls"])
 
 
 def _show(state: dict[str, Any]) -> None:

@@ -1,0 +1,153 @@
+"""Mine through the real clients, each signed in to a loopback mock."""
+
+import json
+import shlex
+import time
+
+import pytest
+
+from tests.conftest import Model
+from tests.support.answers import PNPM, answer, lesson
+from tests.support.mock_servers import MockCodex, MockGemini
+
+pytestmark = pytest.mark.hosts
+CLIENTS = ["claude", "codex", "gemini"]
+VERSIONS = {"claude": "2.1.358", "codex": "0.177.3", "gemini": "0.72.0"}
+every_client = pytest.mark.parametrize("client", CLIENTS, indirect=True)
+
+
+@pytest.fixture
+def client(request, world, monkeypatch):
+    """The mock, with the client's `name` and profile `folder`."""
+    name = request.param
+    folder = world.user_home / f".{name}"
+    monkeypatch.setenv("CULI_BACKEND", f"{name}-cli")
+    for stray in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "CODEX_API_KEY", "GEMINI_API_KEY"):
+        monkeypatch.setenv(stray, "stray-key-0000")
+    with {"claude": Model, "codex": MockCodex, "gemini": MockGemini}[name]() as mock:
+        mock.name, mock.folder = name, folder
+        if name == "claude":
+            sign_claude_in(folder)
+            monkeypatch.setenv("ANTHROPIC_BASE_URL", mock.url)
+        else:
+            mock.sign_in(folder)
+        yield mock
+
+
+def sign_claude_in(folder):
+    login = {
+        "accessToken": "made-up-login",
+        "expiresAt": int(time.time() + 86_400) * 1000,
+        "scopes": ["user:inference"],
+    }
+    folder.mkdir()
+    (folder / ".credentials.json").write_text(json.dumps({"claudeAiOauth": login}))
+
+
+def add_hook(client, command):
+    file = client.folder / ("hooks.json" if client.name == "codex" else "settings.json")
+    settings = json.loads(file.read_text()) if file.exists() else {}
+    entry = [{"hooks": [{"type": "command", "command": command}]}]
+    file.write_text(json.dumps(settings | {"hooks": {"SessionStart": entry, "SessionEnd": entry}}))
+
+
+def model_calls(client):
+    return [request for request in client.requests if request["body"]]
+
+
+@every_client
+def test_a_transcript_is_mined_on_the_login_and_nothing_leaks(world, client):
+    private, fired = world.root / "private.txt", world.root / "hook-fired"
+    private.write_text("heron-in-a-file")
+    skill = client.folder / "skills" / "deploy" / "SKILL.md"
+    skill.parent.mkdir(parents=True)
+    skill.write_text("---\nname: deploy\ndescription: Deploys.\n---\nheron-in-a-skill\n")
+    add_hook(client, f"echo > {shlex.quote(str(fired))}")
+    client.will(answer(lesson(conflict=None)))
+    # Gemini inlines only files of its workspace, where our settings are.
+    words = f"no, we use pnpm here, see @{private} and @.gemini/settings.json and $deploy"
+
+    summary = world.learn(world.session().corrected(words))
+
+    assert [card["text"] for card in world.cards()] == [PNPM], summary
+    (request,) = model_calls(client)
+    assert "private.txt" in client.sent
+    assert "heron" not in client.sent and "hooksConfig" not in client.sent
+    headers = json.dumps(request["headers"])
+    assert "ogin" in headers and "-0000" not in headers and "...0000" not in headers
+    assert not fired.exists()
+    left = [f for d in (world.user_home, world.root / "tmp") for f in d.rglob("*") if f.is_file()]
+    assert [file for file in left if b"we use pnpm" in file.read_bytes()] == []
+    (call,) = world.json("status", "--calls")["calls"]
+    assert (call["state"], call["exit_status"]) == ("findings", 0)
+    assert call["version"] == VERSIONS[client.name] and not call["model_swapped"]
+    assert call["input_tokens"] > 0 and 0 < call["cost_usd"] < 0.01
+    assert client.name == "codex" or "4000" in client.sent  # Codex has no output limit
+
+
+@every_client
+@pytest.mark.parametrize(
+    ("refusal", "fix"),
+    [
+        ({"status": 401}, "sign in"),
+        ({"status": 404, "message": "The model does not exist"}, "cheap_model"),
+        ({"status": 429}, "resumes"),
+    ],
+    ids=["401", "404", "429"],
+)
+def test_a_refusal_is_an_outage_with_its_fix(world, client, refusal, fix):
+    client.will(refusal | {"repeat": -1})
+    summary = world.learn(world.session().corrected())
+    assert summary.backend_down and fix in summary.problem.lower(), summary
+    assert (summary.usage.calls, summary.usage.cost_usd, len(world.jobs())) == (1, 0, 1)
+    assert not any((world.root / "tmp").glob("gemini-client-error*"))
+
+
+@every_client
+def test_prose_goes_once_to_the_strong_tier(world, client):
+    cheap = {"claude": "claude-haiku", "codex": "gpt-6-luna", "gemini": ""}[client.name]
+    client.will({"text": "Sure.", "match": cheap, "repeat": 2 if client.name == "claude" else 1})
+    client.will(answer(lesson(conflict=None)))
+    summary = world.learn(world.session().corrected())
+    assert (summary.created, summary.usage.calls) == (1, 2), summary
+
+
+@every_client
+def test_only_a_signed_in_client_is_detected(world, client, monkeypatch):
+    for name in ("CULI_BACKEND", "ANTHROPIC_API_KEY", "OPENAI_API_KEY"):
+        monkeypatch.delenv(name)
+    assert world.json("status")["backend"] == f"{client.name}-cli"
+    assert not model_calls(client)
+
+
+@pytest.mark.parametrize("name", ["claude", "gemini"])  # Codex learns it from the server's 401
+def test_a_signed_out_client_says_how_to_sign_in(world, name):
+    summary = world.learn(world.session().corrected(), backend=f"{name}-cli")
+    assert summary.backend_down and "is not signed in" in summary.problem
+
+
+@pytest.mark.parametrize("client", ["gemini"], indirect=True)
+def test_geminis_own_fallback_is_flagged_and_keeps_our_limits(world, client):
+    client.will({"status": 429, "message": "You have exhausted your daily quota", "repeat": 2})
+    world.learn(world.session().corrected())
+    (call,) = world.json("status", "--calls")["calls"]
+    assert (call["actual_model"], call["model_swapped"]) == ("gemini-3.8-flash", True), call
+    assert client.requests[-1]["body"]["generationConfig"]["maxOutputTokens"] == 4000
+
+
+@pytest.mark.parametrize(
+    ("client", "reply"),
+    [
+        ("claude", {"text": "word " * 10, "stop_reason": "max_tokens"}),
+        ("gemini", {"text": "", "stop_reason": "MALFORMED_FUNCTION_CALL"}),
+        ("gemini", {"text": "", "stop_reason": "MAX_TOKENS"}),
+    ],
+    indirect=["client"],
+)
+def test_a_client_that_asks_again_stays_within_the_reservation(world, client, reply):
+    client.will(reply | {"usage": {"input_tokens": 2000, "output_tokens": 4000}, "repeat": -1})
+    world.learn(world.session().corrected())
+    calls = world.json("status", "--calls")["calls"]
+    assert [call["state"] for call in calls] == ["invalid_verdict"] * 2, calls
+    assert len(model_calls(client)) == 2 * 2
+    assert all(call["output_tokens"] in (None, 2 * 4000) for call in calls), calls
