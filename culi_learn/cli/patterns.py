@@ -1,0 +1,94 @@
+"""`culi patterns`."""
+
+import os
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from culi_learn.base.git import Git
+from culi_learn.base.home import Home
+from culi_learn.base.place import locate
+from culi_learn.base.text import count
+from culi_learn.cards.view import iso
+from culi_learn.cli.options import JsonFlag
+from culi_learn.cli.output import print_json, print_table, say
+from culi_learn.cli.state import snapshot
+from culi_learn.pipelines.patterns import pointers, watching
+from culi_learn.pipelines.patterns.indexing import MAX_CALLS
+from culi_learn.store import projects
+from culi_learn.store.database import Database, open_database
+
+
+class Switch(StrEnum):
+    ON = "on"
+    OFF = "off"
+
+
+def patterns(
+    switch: Annotated[
+        Switch | None,
+        typer.Argument(help="Leave out to list where it is on.", case_sensitive=False),
+    ] = None,
+    path: Annotated[str, typer.Argument(help="A folder in the repository.")] = ".",
+    as_json: JsonFlag = False,
+) -> None:
+    """Index reusable work on a repository's unmerged branches. This sends diffs to the model.
+
+    Example: culi patterns on
+    """
+    home = Home()
+    if switch is None:
+        with snapshot(home) as db:
+            _show(_watched(db), as_json)
+        return
+    with open_database(home) as db:
+        result, message = _on(home, db, path) if switch is Switch.ON else _off(db, path)
+    if as_json:
+        print_json(result)
+    say(message, stderr=as_json)
+
+
+def _on(home: Home, db: Database, path: str) -> tuple[dict[str, Any], str]:
+    name = projects.name_of(db, watching.turn_on(home, db, Git.at(path)))
+    return {"project": name, "on": True, "retired": 0}, (
+        f"Branch patterns are on for {name}. Once a day, the redacted lines that its branches add "
+        f"go to the model, in at most {MAX_CALLS} calls. `culi learn` takes the first look now."
+    )
+
+
+def _off(db: Database, path: str) -> tuple[dict[str, Any], str]:
+    place = locate(os.path.abspath(os.path.expanduser(path)))  # the folder may be gone
+    project = projects.find(db, place) or ""
+    was_on, retired = watching.is_on(db, project), watching.turn_off(db, project)
+    name = projects.name_of(db, project) or place.name
+    message = f"Branch patterns are off for {name}; {count(retired, 'card')} retired."
+    if not was_on:
+        message = (
+            f"Branch patterns were not on for {place.root}. `culi patterns` lists where they are."
+        )
+    return {"project": name, "on": False, "retired": retired}, message
+
+
+def _watched(db: Database) -> list[dict[str, Any]]:
+    return [
+        {
+            "project": projects.name_of(db, project),
+            "folder": watching.folder_of(db, project) or projects.root_of(db, project),
+            "looked_at": iso(looked_at) if looked_at else None,
+            "cards": len(pointers.live(db, project)),
+        }
+        for project, looked_at in db.rows("SELECT project, looked_at FROM watched ORDER BY rowid")
+    ]
+
+
+def _show(watched: list[dict[str, Any]], as_json: bool) -> None:
+    if as_json:
+        print_json(watched)
+    elif watched:
+        rows = (
+            (w["project"], w["folder"], w["looked_at"] or "not yet", w["cards"]) for w in watched
+        )
+        print_table(("project", "folder", "last look", ">cards"), rows)
+    else:
+        say("Branch patterns are off everywhere. `culi patterns on` turns them on here.")

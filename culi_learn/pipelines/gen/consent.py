@@ -1,0 +1,40 @@
+"""Whether anything of a repository may be sent to a model."""
+
+from pathlib import Path
+
+from culi_learn.base.errors import UsageError
+from culi_learn.base.home import Home
+from culi_learn.base.place import locate
+from culi_learn.store import exclusions, projects
+from culi_learn.store.database import Database
+
+
+def is_ignored(home: Home, db: Database, folder: str) -> bool:
+    excluded, place = exclusions.load(home, db), locate(folder)
+    try:
+        excluded.check_place(folder, place)
+        excluded.check_place(place.root, place)
+        excluded.check_names(*filter(None, [projects.find(db, place)]))
+    except exclusions.Excluded:
+        return True
+    return False
+
+
+def require_not_ignored(home: Home, db: Database, folder: str) -> None:
+    if is_ignored(home, db, folder):
+        raise UsageError(
+            f"{folder} is ignored, so nothing of it is sent to a model. "
+            "`culi ignore --help` says how to undo that."
+        )
+
+
+def ignored_parts(home: Home, db: Database, folder: str) -> tuple[str, ...]:
+    """The ignored folders inside a repository, as prefixes of its paths."""
+    roots = {Path(folder).resolve(), Path(locate(folder).root)}
+    ignored = map(Path, exclusions.load(home, db).folders)
+    return tuple(
+        part.relative_to(root).as_posix() + "/"
+        for part in ignored
+        for root in roots
+        if part.is_relative_to(root)
+    )

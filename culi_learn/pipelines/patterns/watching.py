@@ -1,0 +1,66 @@
+"""The repositories whose branches are indexed, and what is remembered of each branch."""
+
+from culi_learn.base.errors import UsageError
+from culi_learn.base.git import Git
+from culi_learn.base.home import Home
+from culi_learn.base.place import locate
+from culi_learn.pipelines.gen.consent import is_ignored, require_not_ignored
+from culi_learn.pipelines.patterns import pointers
+from culi_learn.store import projects
+from culi_learn.store.database import Database
+
+PURPOSE = "patterns"
+
+
+def turn_on(home: Home, db: Database, git: Git) -> str:
+    require_not_ignored(home, db, git.folder)
+    if not git.branches().mainlines:
+        raise UsageError(
+            f"{git.folder} has no branch named main, master, trunk or develop to compare the "
+            "others with. Commit to one, or run `git remote set-head origin BRANCH`."
+        )
+    place = locate(git.folder)
+    with db.transaction():
+        project = projects.register(db, place)
+        db.insert("watched", {"project": project}, "ON CONFLICT DO NOTHING")
+        # Clones share a project but not their branches, so it matters which one was meant.
+        db.put(f"patterns_folder:{project}", place.root)
+    return project
+
+
+def turn_off(db: Database, project: str) -> int:
+    """Return how many cards were retired."""
+    with db.transaction():
+        db.run("DELETE FROM watched WHERE project = ?", project)
+        db.run("DELETE FROM branch_tips WHERE project = ?", project)
+        db.run("DELETE FROM drafts WHERE project = ? AND purpose = ?", project, PURPOSE)
+        return pointers.retire(db, pointers.live(db, project))
+
+
+def folder_of(db: Database, project: str) -> str:
+    """Where the project's branches are read, or "" if it is no longer there."""
+    for folder in (db.get(f"patterns_folder:{project}"), projects.root_of(db, project)):
+        if folder and (place := locate(folder)).root == folder:
+            is_repository = any(alias.startswith("git:") for alias in place.aliases)
+            if is_repository and projects.find(db, place) == project:
+                return place.root
+    return ""
+
+
+def is_on(db: Database, project: str) -> bool:
+    return db.value("SELECT 1 FROM watched WHERE project = ?", project) is not None
+
+
+def may_send(home: Home, db: Database, project: str, folder: str) -> bool:
+    return is_on(db, project) and not is_ignored(home, db, folder)
+
+
+def indexed_tips(db: Database, project: str) -> dict[str, str]:
+    rows = db.rows("SELECT branch, tip FROM branch_tips WHERE project = ?", project)
+    return {row["branch"]: row["tip"] for row in rows}
+
+
+def forget_branch(db: Database, project: str, branch: str) -> None:
+    db.run("DELETE FROM branch_tips WHERE project = ? AND branch = ?", project, branch)
+    sql = "DELETE FROM drafts WHERE project = ? AND purpose = ? AND name = ?"
+    db.run(sql, project, PURPOSE, branch)
