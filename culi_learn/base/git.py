@@ -111,6 +111,14 @@ class Git:
     def blobs(self, commit: str, paths: Iterable[str], max_bytes: int) -> dict[str, str]:
         """The text of committed files. Missing ones, and those past `max_bytes`, are left out."""
         paths = [path for path in paths if path.isprintable()]
+        try:
+            return self._blobs(commit, paths, max_bytes)
+        except GitError:  # asking a partial clone for a file that it lacks is fatal
+            held = self.text("rev-list", "--objects", "--missing=allow-any", f"{commit}^{{tree}}")
+            present = {line.partition(" ")[2] for line in held.split("\n")}
+            return self._blobs(commit, [path for path in paths if path in present], max_bytes)
+
+    def _blobs(self, commit: str, paths: list[str], max_bytes: int) -> dict[str, str]:
         names = "".join(f"{commit}:{path}\n" for path in paths)
         listing = self.text(
             "cat-file", "--batch-check=%(objecttype) %(objectname) %(objectsize)", stdin=names

@@ -49,12 +49,13 @@ def says_generated(text: str) -> bool:
 
 
 def not_handwritten(git: Git, paths: Collection[str]) -> dict[str, tuple[str, str]]:
-    """Each generated or vendored path, with that word and the folder or file that it is true of."""
+    """Each generated or vendored path, with that word and the folder, file or glob to name."""
     found = {}
     for path in paths:
         for kind, pattern in (("vendored", _VENDORED), ("generated", _GENERATED)):
             if match := pattern.search(path):
-                found[path] = kind, path[: match.end()]
+                is_folder = match[0].endswith("/")
+                found[path] = kind, path[: match.end()] if is_folder else f"*{match[0]}"
                 break
     asked = "".join(f"{path}\0" for path in paths)
     names = ("linguist-generated", "linguist-vendored")
