@@ -191,6 +191,7 @@ def test_only_handwritten_source_is_sent_redacted_and_bounded(world, repo, model
     assert sent.keys() == {"db.py", "long.py", "net/retry.py"}
     assert "left_out" not in model.sent and "plum-otter" not in model.sent
     assert sum(len(text.encode()) for text in sent.values()) <= work.MAX_SENT_BYTES
+    assert sent["net/retry.py"].startswith("def retry(")
     assert sent["net/retry.py"].endswith("2**attempt)") and "[REDACTED]" in sent["db.py"]
 
 

@@ -24,7 +24,7 @@ def require_not_ignored(home: Home, db: Database, folder: str) -> None:
     if is_ignored(home, db, folder):
         raise UsageError(
             f"{folder} is ignored, so nothing of it is sent to a model. "
-            "`culi ignore --help` says how to undo that."
+            "`culi ignore --undo PATH` allows it again."
         )
 
 

@@ -17,6 +17,8 @@ _NOT_CODE = re.compile(
     r"(?i)\.(?:md|mdx|rst|txt|adoc|json|jsonl|csv|tsv|svg|po|ipynb|log|patch|diff)$"
 )
 _TEST = re.compile(r"(?i)(?:^|[/._-])(?:tests?|specs?|fixtures|testdata)(?:[/._-])")
+# These would fill a file's share of the request before its first definition.
+_IMPORT = re.compile(r"import |from \S+ import |#include |(?:use|using) \S+;")
 # A path goes into a card, between backticks.
 _PLAIN_PATH = re.compile(r"[\w ./@+=,()\[\]$-]{1,160}")
 
@@ -52,7 +54,7 @@ class Work:
                 lines = self.unmerged_lines(path, changed[path])
                 # Redacted whole, since a line from the middle of a key does not look like one.
                 safe = {line.rstrip() for line in redactor(text).split("\n")}
-                redacted = map(redactor, lines)
+                redacted = (redactor(line) for line in lines if not _IMPORT.match(line))
                 if kept := [line[:200] for line in redacted if line in safe]:
                     added[path] = "\n".join(kept)
         return _within_budget(added)
