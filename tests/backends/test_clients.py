@@ -96,6 +96,15 @@ def test_a_bad_answer_is_charged_what_claude_reports(world, claude, ending):
     assert states(world) == ["invalid_verdict", "clean"] and receipts(world)[0]["cost_usd"] == 0.02
 
 
+def test_a_failed_call_is_priced_with_its_last_request(world, claude):
+    world.configure('prices."claude-haiku-5-5" = {input = 1, output = 5}')
+    first, both = {"input_tokens": 1000}, {"claude-haiku-5-5": {"inputTokens": 2000}}
+    result = claude_result(subtype="error_max_budget_usd", usage=first, modelUsage=both)
+    claude.will({"stdout": result, "exit": 1})
+    world.learn(world.session().corrected())
+    assert receipts(world)[0]["cost_usd"] == 0.002
+
+
 def test_a_short_model_name_is_priced_and_is_no_swap(world, claude):
     claude.will(answer(model="claude-haiku-5-5"))
     assert world.learn(world.session().corrected(), model="haiku").mined == 1

@@ -11,6 +11,8 @@ from culi_learn.llm.choose import choose
 from culi_learn.llm.metered import MeteredModel, Question
 from culi_learn.llm.schema import TEXT, object_of
 from culi_learn.llm.watch import Cancelled
+from culi_learn.pipelines.mine import prompt
+from culi_learn.pipelines.mine.plan import CALL_BYTES
 from culi_learn.store.database import open_database
 from tests.backends.conftest import CLIENTS, attempts, receipts, states
 from tests.support.answers import PNPM, answer, lesson
@@ -120,8 +122,11 @@ def test_a_background_call_has_its_own_schema_and_limit_and_fits_its_share(wire,
 
 def test_the_largest_mining_call_can_escalate_under_the_default_cap(wire, metered, travel):
     travel(days=30)
-    wire.will({"text": "Hm.", "usage": {"input_tokens": 9000, "output_tokens": 4000}}, {"json": {}})
-    request = Request("Be brief.", object_of(), {"notes": "x" * 28_000})
+    # A token for each byte, and cards and instructions in a script of three bytes a letter.
+    data = {"sessions": "x" * CALL_BYTES, "related": "字" * 4500}
+    request = Request(prompt.SYSTEM, prompt.SCHEMA, data)
+    usage = {"input_tokens": 2 * request.size_bytes, "output_tokens": 2 * 4000}  # two requests
+    wire.will({"text": "Hm.", "usage": usage}, {"json": {}})
     assert metered.ask(Question("mine", request, json.loads)) == {}
 
 

@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from culi_learn.llm.backends import codex_cli
 from tests.conftest import Model
 from tests.support.answers import PNPM, answer, lesson
 from tests.support.mock_servers import MockCodex, MockGemini
@@ -151,3 +152,30 @@ def test_a_client_that_asks_again_stays_within_the_reservation(world, client, re
     assert [call["state"] for call in calls] == ["invalid_verdict"] * 2, calls
     assert len(model_calls(client)) == 2 * 2
     assert all(call["output_tokens"] in (None, 2 * 4000) for call in calls), calls
+
+
+@pytest.mark.parametrize("client", ["claude"], indirect=True)
+def test_a_cut_stream_keeps_its_reservation(world, client):
+    client.will({"truncate": True}, answer())
+    assert world.learn(world.session().corrected()).mined == 1
+    retry, cut = world.json("status", "--calls")["calls"]
+    assert (cut["state"], cut["cost_usd"]) == ("provider_or_transport_failure", None)
+    assert cut["charged_usd"] > retry["charged_usd"]
+
+
+@pytest.mark.parametrize("client", ["codex"], indirect=True)
+def test_a_model_that_codexs_server_swaps_is_flagged(world, client):
+    client.will({"headers": {"openai-model": "gpt-6.2-sol"}})
+    world.learn(world.session().corrected())
+    (call,) = world.json("status", "--calls")["calls"]
+    assert (call["actual_model"], call["model_swapped"]) == ("gpt-6.2-sol", True), call
+
+
+@pytest.mark.parametrize("client", ["codex"], indirect=True)
+def test_codex_may_lack_a_needless_setting_but_no_safety_one(world, client, monkeypatch):
+    monkeypatch.setattr(codex_cli, "_NEEDLESS_FEATURES", (*codex_cli._NEEDLESS_FEATURES, "gone"))
+    monkeypatch.setitem(codex_cli._THRIFT_SETTINGS, "tools.gone.enabled", False)
+    assert world.learn(world.session().corrected()).mined == 1
+    monkeypatch.setitem(codex_cli._SAFETY_SETTINGS, "guard.enabled", True)
+    assert "rejects `guard`" in world.learn(world.session().corrected()).problem
+    assert len(model_calls(client)) == 1

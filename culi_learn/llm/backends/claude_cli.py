@@ -10,7 +10,7 @@ from culi_learn.llm.backend import Failure, Fault, Reply, Request, Usage
 from culi_learn.llm.backends.client import EFFORT, ClientBackend, Event, json_object
 from culi_learn.llm.backends.client_errors import SIGNED_OUT, Advice
 from culi_learn.llm.backends.http_errors import RETIRED_FIX
-from culi_learn.llm.backends.wire import count, table
+from culi_learn.llm.backends.wire import amount, count, label, table, text
 from culi_learn.llm.prices import cost_usd, price_of
 from culi_learn.llm.route import Sources
 from culi_learn.llm.runner import Outcome
@@ -27,6 +27,7 @@ _SWITCHES = {
     "CLAUDE_CODE_EFFORT_LEVEL": EFFORT,
 }
 _BAD_ANSWERS = ("error_max_structured_output_retries", "error_max_budget_usd", "error_max_turns")
+_CUT_STREAMS = ("connection_failed", "request_timeout")
 
 
 class ClaudeCli(ClientBackend):
@@ -72,7 +73,7 @@ class ClaudeCli(ClientBackend):
     def _progress(self, event: Event) -> str | None:
         kind = event.get("type")
         if kind == "stream_event":
-            inner = str(table(event, "event").get("type", "ping"))
+            inner = label(table(event, "event"), "type")
             return None if inner == "ping" else inner
         if kind == "system":
             return "init" if event.get("subtype") == "init" else None
@@ -84,36 +85,32 @@ class ClaudeCli(ClientBackend):
         last = {event["type"]: event for event in events}
         if not (result := last.get("result")):
             return None
-        used = table(result, "usage")
-        usage = Usage(
-            count(used, "input_tokens") + count(used, "cache_creation_input_tokens"),
-            count(used, "output_tokens"),
-            count(used, "cache_read_input_tokens"),
-        )
-        cost = result.get("total_cost_usd")
-        models = (table(event, "message").get("model") for event in reversed(events))
+        models = (label(table(event, "message"), "model") for event in reversed(events))
         reply = Reply(
-            usage=None if usage == Usage() else usage,
-            cost_usd=cost if isinstance(cost, int | float) and cost >= 0 else None,
-            model=next((str(name) for name in models if name not in (None, "<synthetic>")), None),
+            usage=_usage(result),
+            cost_usd=amount(result, "total_cost_usd"),
+            model=next((name for name in models if name not in (None, "<synthetic>")), None),
         )
-        if not result.get("is_error") and result.get("structured_output") is not None:
-            return replace(reply, text=json.dumps(result["structured_output"]))
+        failed = result.get("is_error") or result.get("subtype") in _BAD_ANSWERS
+        if not failed and isinstance(answer := result.get("structured_output"), dict):
+            return replace(reply, text=json.dumps(answer))
         failure = self._failure(result, last, answered=reply.usage is not None)
-        if failure.fault is Fault.TRANSPORT and not (failure.unbilled or cost):
-            reply = replace(reply, usage=None, cost_usd=None)  # a cut stream reports 0 for unknown
+        # What a cut stream reports leaves out the output, so its cost is unknown.
+        cut = result.get("api_error") in _CUT_STREAMS or not reply.cost_usd
+        if failure.fault is Fault.TRANSPORT and cut and not failure.unbilled:
+            reply = replace(reply, usage=None, cost_usd=None)
         return replace(reply, failure=failure)
 
     def _failure(self, result: Event, last: dict[str, Event], *, answered: bool) -> Failure:
-        words = str(result.get("result") or result.get("errors") or result.get("subtype"))
-        kind = last.get("assistant", {}).get("error")
+        words = text(result, "result") or _errors(result) or text(result, "subtype")
+        kind = text(last.get("assistant"), "error")
+        if result.get("subtype") in _BAD_ANSWERS:
+            return Failure(Fault.INVALID, f"the answer ended with {result['subtype']}")
         if not result.get("is_error"):
             # The model's own prose may speak of logins; a notice comes with no tokens spent.
             if not answered and re.search(SIGNED_OUT, words):
                 return self.advice.signed_out(words)
             return Failure(Fault.INVALID, "the answer is prose, not the JSON that was asked for")
-        if result.get("subtype") in _BAD_ANSWERS:
-            return Failure(Fault.INVALID, f"the answer ended with {result['subtype']}")
         if result.get("stop_reason") == "refusal":
             return Failure(Fault.INVALID, "the answer ended with refusal")
         if "max_output_tokens" in (kind, result.get("api_error")):
@@ -124,10 +121,31 @@ class ClaudeCli(ClientBackend):
             return Failure(Fault.ACCOUNT, f"`claude` failed: {words}", RETIRED_FIX, unbilled=True)
         if result.get("terminal_reason") == "prompt_too_long":
             return Failure(Fault.INPUT, f"`claude` failed: {words}", unbilled=True)
-        implied = {"rate_limit": 429, "billing_error": 402}.get(str(kind))
+        implied = {"rate_limit": 429, "billing_error": 402}.get(kind)
         status = implied or count(result, "api_error_status")
         failure = self.advice.explain(words, status) or self.advice.unexplained(words)
         resets_at = count(table(last.get("rate_limit_event"), "rate_limit_info"), "resetsAt")
         if resets_at and result.get("api_error") == "usage_limit_reached":
             return replace(failure, reset_at=resets_at)
         return failure
+
+
+def _errors(result: Event) -> str:
+    errors = result.get("errors")
+    return " ".join(e for e in errors if isinstance(e, str)) if isinstance(errors, list) else ""
+
+
+def _usage(result: Event) -> Usage | None:
+    """`usage` leaves out the last request of a call that ran into a limit; `modelUsage` has it."""
+
+    def total(key: str, key_by_model: str) -> int:
+        by_model = sum(count(used, key_by_model) for used in table(result, "modelUsage").values())
+        return max(count(table(result, "usage"), key), by_model)
+
+    usage = Usage(
+        total("input_tokens", "inputTokens")
+        + total("cache_creation_input_tokens", "cacheCreationInputTokens"),
+        total("output_tokens", "outputTokens"),
+        total("cache_read_input_tokens", "cacheReadInputTokens"),
+    )
+    return None if usage == Usage() else usage

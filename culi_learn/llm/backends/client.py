@@ -17,6 +17,7 @@ from culi_learn.base.home import Home
 from culi_learn.llm import runner
 from culi_learn.llm.backend import Failure, Fault, Invocation, Reply, Request, stopped_by
 from culi_learn.llm.backends.client_errors import Advice
+from culi_learn.llm.backends.wire import label
 from culi_learn.llm.route import Sources, resolve
 from culi_learn.llm.runner import Command, Outcome
 from culi_learn.llm.watch import Watch
@@ -109,7 +110,7 @@ class ClientBackend(ABC):
             cause = f"the client's processes {outcome.survivors} could not be ended"
             reply = replace(reply, failure=Failure(Fault.INTERNAL, cause))
         status = outcome.status
-        versions = (event.get("claude_code_version") for event in events)
+        versions = (label(event, "claude_code_version") for event in events)
         invocation = Invocation(
             executable=self.pin.executable,
             version=next(filter(None, versions), None) or self._installed_version(),
@@ -148,7 +149,7 @@ class ClientBackend(ABC):
             with suppress(OSError):
                 package = json_object((folder / "package.json").read_bytes())
                 if package.get("name") == self.package:
-                    return str(package.get("version"))
+                    return label(package, "version")
         return None
 
     def _missing(self) -> Failure:

@@ -9,7 +9,7 @@ from pathlib import Path
 from culi_learn.llm.backend import Failure, Fault, Reply, Request, Usage
 from culi_learn.llm.backends.client import EFFORT, ClientBackend, Event
 from culi_learn.llm.backends.client_errors import SIGNED_OUT, Advice
-from culi_learn.llm.backends.wire import count, table
+from culi_learn.llm.backends.wire import count, label, table, text
 from culi_learn.llm.route import Sources
 from culi_learn.llm.runner import Outcome
 from culi_learn.llm.watch import Watch
@@ -113,20 +113,20 @@ class CodexCli(ClientBackend):
     def _interpret(self, events: list[Event], outcome: Outcome) -> Reply | None:
         last = {event["type"]: event for event in events}
         if failed := last.get("turn.failed"):
-            words = str(table(failed, "error").get("message"))
+            words = text(table(failed, "error"), "message")
             named = re.search(r'status"?:? ?([45]\d\d)\b', words)
             known = self.advice.explain(words, int(named[1]) if named else None)
             return Reply(failure=known or self.advice.unexplained(words))
         if not (completed := last.get("turn.completed")):
             return None
-        text, model = "", None
-        for item in (table(event, "item") for event in events):
+        answer, model = "", None
+        for item in (table(e, "item") for e in events if e["type"] == "item.completed"):
             if item.get("type") == "agent_message":
-                text = str(item.get("text", ""))
-            elif moved := re.match(r"model rerouted: \S+ -> (\S+)", str(item.get("message"))):
+                answer = text(item, "text")
+            elif moved := re.match(r"model rerouted: \S+ -> (\S+)", label(item, "message") or ""):
                 model = moved[1]
         used = table(completed, "usage")
         cached = count(used, "cached_input_tokens")
         fresh = max(count(used, "input_tokens") - cached, 0)
         usage = Usage(fresh, count(used, "output_tokens"), cached)
-        return Reply(text, usage=None if usage == Usage() else usage, model=model)
+        return Reply(answer, usage=None if usage == Usage() else usage, model=model)

@@ -10,10 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from culi_learn.base.text import one_line
 from culi_learn.llm.backend import Failure, Fault, Reply, Request, Usage
 from culi_learn.llm.backends.client import EFFORT, ClientBackend, Event
 from culi_learn.llm.backends.client_errors import Advice
-from culi_learn.llm.backends.wire import count, table
+from culi_learn.llm.backends.wire import count, table, text
 from culi_learn.llm.prices import full_name
 from culi_learn.llm.route import Sources
 from culi_learn.llm.runner import Outcome
@@ -96,11 +97,12 @@ class GeminiCli(ClientBackend):
                     shutil.rmtree(marker.with_name("chats"))
 
     def _interpret(self, events: list[Event], outcome: Outcome) -> Reply | None:
-        result = _last_object(outcome.stdout) or _last_object(outcome.stderr)
-        error, status = table(result, "error"), outcome.status
-        reply, words = _spend(result), str(error.get("message", outcome.stderr[-300:]))
-        if "response" in result and not error:
-            return replace(reply, text=str(result["response"]))
+        printed = _last_object(outcome.stdout)
+        result, status = printed or _last_object(outcome.stderr), outcome.status
+        error, reply = result.get("error"), _spend(result)
+        words = text(error, "message") or text(result, "error") or outcome.stderr[-300:]
+        if "response" in printed and error is None:
+            return replace(reply, text=text(printed, "response"))
         if status == _EXIT_SIGNED_OUT:
             return Reply(failure=self.advice.signed_out(words))
         if status == _EXIT_TOOL_CALL or (error and status == 0):
@@ -110,7 +112,7 @@ class GeminiCli(ClientBackend):
             return None
         code = count(error, "code")
         http = code if code >= 400 else _HTTP_STATUS_OF_EXIT.get(status or 0)
-        if error.get("type") == "ModelNotFoundError" or "was not found" in words:
+        if text(error, "type") == "ModelNotFoundError" or "was not found" in words:
             http = 404
         return Reply(failure=self.advice.explain(words, http) or self.advice.unexplained(words))
 
@@ -132,7 +134,7 @@ def _settings(request: Request, model: str) -> dict[str, Any]:
 def _last_object(output: str) -> Event:
     """The result spans many lines, and warnings may come before it."""
     for start in reversed([*re.finditer(r"^\{", output, re.MULTILINE)][-20:]):
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             found: Event = json.JSONDecoder().raw_decode(output, start.start())[0]
             if found.keys() & {"response", "error"}:
                 return found
@@ -151,4 +153,4 @@ def _spend(result: Event) -> Reply:
 
     cached = total("cached")
     usage = Usage(max(total("prompt") - cached, 0), total("candidates", "thoughts"), cached)
-    return Reply(usage=usage, model=[*used][-1])
+    return Reply(usage=usage, model=one_line([*used][-1]))

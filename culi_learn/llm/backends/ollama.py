@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from culi_learn.llm.backend import Failure, Fault, Reply, Request, Usage
-from culi_learn.llm.backends.wire import count, table
+from culi_learn.llm.backends.wire import count, label, table, text
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -39,12 +39,12 @@ def chat(client: "OpenAI", request: Request, model: str, messages: list[dict[str
     if not (isinstance(answer, dict) and answer.get("done")):
         cause = "Ollama did not finish its answer"
         return Reply(failure=Failure(Fault.TRANSPORT, cause, "See the server's log."))
-    ending = answer.get("done_reason", "stop")
+    ending = text(answer, "done_reason") if "done_reason" in answer else "stop"
     return Reply(
-        str(table(answer, "message").get("content") or ""),
+        text(table(answer, "message"), "content"),
         None if ending == "stop" else Failure(Fault.INVALID, f"the answer ended with {ending}"),
         Usage(count(answer, "prompt_eval_count"), count(answer, "eval_count")),
-        model=answer.get("model"),
+        model=label(answer, "model"),
     )
 
 

@@ -11,7 +11,7 @@ from culi_learn.llm.backend import Failure, Fault, Invocation, Reply, Request, U
 from culi_learn.llm.backends import ollama
 from culi_learn.llm.backends.api import ApiBackend, bounded
 from culi_learn.llm.backends.http_errors import network_failure, status_failure
-from culi_learn.llm.backends.wire import count, table
+from culi_learn.llm.backends.wire import count, label, table, text
 from culi_learn.llm.prices import LIST_PRICES
 from culi_learn.llm.route import Sources
 from culi_learn.llm.watch import Watch
@@ -99,7 +99,7 @@ class OpenAIBackend(ApiBackend):
         except openai.APIStatusError as error:
             words, headers = _words(error.body or error.message), error.response.headers
             return Reply(failure=status_failure(error.status_code, words, headers, self._key_fix))
-        except (openai.APIConnectionError, ValueError) as error:  # the latter is cut-off JSON
+        except (openai.APIConnectionError, ValueError, RecursionError) as error:  # or damaged JSON
             return Reply(failure=network_failure(error, self._server))
         return self._interpret(answer if isinstance(answer, dict) else {}, request)
 
@@ -119,7 +119,8 @@ class OpenAIBackend(ApiBackend):
         return options | {"max_tokens": request.max_output_tokens}
 
     def _interpret(self, answer: dict[str, Any], request: Request) -> Reply:
-        choice: dict[str, Any] = next(iter(answer.get("choices") or ()), {})
+        choices = answer.get("choices")
+        choice = choices[0] if isinstance(choices, list) and choices else None
         if error := answer.get("error") or table(choice, "error"):  # OpenRouter's, inside a 200
             status = count(error, "code") or 502
             return Reply(failure=status_failure(status, _words(error), {}, self._key_fix))
@@ -131,7 +132,10 @@ class OpenAIBackend(ApiBackend):
         cached = min(count(table(used, "prompt_tokens_details"), "cached_tokens"), sent)
         # Google counts thinking in the total only.
         written = max(count(used, "completion_tokens"), count(used, "total_tokens") - sent)
-        failure, ending = None, "refusal" if message.get("refusal") else choice.get("finish_reason")
+        failure, ending = (
+            None,
+            "refusal" if message.get("refusal") else label(choice, "finish_reason"),
+        )
         if ending != "stop":
             fault = Fault.TRANSPORT if ending == "error" else Fault.INVALID
             failure = Failure(fault, f"the answer ended with {ending}")
@@ -141,7 +145,7 @@ class OpenAIBackend(ApiBackend):
             cause = f"the server read only {sent} tokens of the prompt; raise its context size"
             failure = Failure(Fault.INPUT, cause)
         usage = Usage(sent - cached, written, cached) if sent else None
-        return Reply(str(message.get("content") or ""), failure, usage, model=answer.get("model"))
+        return Reply(text(message, "content"), failure, usage, model=label(answer, "model"))
 
 
 def _words(error: object) -> str:
