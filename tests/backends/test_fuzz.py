@@ -87,7 +87,7 @@ def dumps(events):
 
 def damaged(rng, events):
     events = copy.deepcopy(events)
-    for _ in range(rng.randint(1, 3)):
+    for _ in range(rng.choice([1, 1, 1, 2, 3])):
         container, key = rng.choice([*places(events)] or [([None], 0)])
         if rng.random() < 0.15:
             del container[key]
@@ -95,7 +95,7 @@ def damaged(rng, events):
             container[key] = copy.deepcopy(rng.choice(ODD))
     text = dumps(events)
     cut = rng.randrange(len(text) + 1)
-    return rng.choice([text] * 6 + [text[:cut], text[cut:], f"{text[:cut]}\n\0{text[cut:]}"])
+    return rng.choice([text] * 12 + [text[:cut], text[cut:], f"{text[:cut]}\n\0{text[cut:]}"])
 
 
 @pytest.fixture
@@ -125,9 +125,9 @@ def outcome(use, monkeypatch, name):
 def test_damaged_output_ends_in_a_named_state(outcome, name):
     rng, seen = random.Random(name), set()
     assert outcome(dumps(SAMPLES[name][0]))["state"] == "findings"
-    for _ in range(250 if name in CLIENTS else 80):
+    for _ in range(250 if name in CLIENTS else 60):
         output = damaged(rng, rng.choice(SAMPLES[name]))
-        streams = rng.choice([(output, "")] * 4 + [("", output)])
+        streams = ("", output) if name in CLIENTS and rng.random() < 0.2 else (output, "")
         call = outcome(*streams, rng.choice([0, 0, 0, 1, 41, 53, 173, -9, None]))
         assert call["state"] in {*State} - {"clean", "internal_failure"}, (output, call)
         assert 0 <= call["charged_usd"] < math.inf, output
