@@ -7,17 +7,18 @@ from dataclasses import asdict, dataclass, replace
 
 from culi_learn.base import config
 from culi_learn.base.config import Settings
-from culi_learn.base.home import Home, json_names
+from culi_learn.base.home import Home, json_names, write_atomic
 from culi_learn.llm import outage
 from culi_learn.llm.choose import OFFLINE, NoBackend, choose
 from culi_learn.llm.ledger import CapReached
 from culi_learn.llm.metered import MeteredModel
 from culi_learn.llm.outage import BackendDown
+from culi_learn.pipelines import background
 from culi_learn.pipelines.mine import intake
 from culi_learn.pipelines.mine.drain import Drain
 from culi_learn.pipelines.mine.preview import preview
 from culi_learn.pipelines.run import Progress, Run, Summary
-from culi_learn.queue import inbox, spool
+from culi_learn.queue import inbox, spool, stop_notice
 from culi_learn.queue.lock import worker_lock
 from culi_learn.store.database import open_database, scratch_copy
 
@@ -103,6 +104,7 @@ class _Worker:
         """Make one pass under the lock. Return False if another worker holds it."""
         with worker_lock(self.home) as held:
             if held:
+                write_atomic(self.home.worker_pid, str(os.getpid()).encode())
                 with open_database(self.home) as db:
                     flags = self.options.automatic, self.options.ignore_caps
                     self._pass(
@@ -111,6 +113,10 @@ class _Worker:
         return held
 
     def _pass(self, run: Run) -> None:
+        if run.is_paused():
+            spool.absorb(run.home, run.db)
+            self._seen_names |= set(json_names(run.home.inbox))
+            return
         if run.automatic:
             for job in intake.swept(run.home, run.db):
                 inbox.add(run.home, job)
@@ -125,8 +131,8 @@ class _Worker:
             self._mine(run, drain)
         except NoBackend as error:
             self._stop(str(error))
-        finally:
-            self._report(run, drain)
+        background.free(run)
+        self._report(run, drain)
 
     def _mine(self, run: Run, drain: Drain) -> None:
         summary = run.summary
@@ -157,9 +163,13 @@ class _Worker:
             outage.record(run.db, backend, error)
             summary.backend_down = True
             self._stop(str(error))
+        if not summary.backend_down:
+            drain.mine_live_offline()
+        drain.finish(offline=False)
+        if drain.is_empty and not (summary.capped or summary.backend_down or run.is_paused()):
+            background.with_model(run, model, force_style=self.options.force_style)
         for swap in sorted(model.swaps):
             summary.note(swap)
-        drain.finish(offline=False)
 
     def _stop(self, problem: str) -> None:
         self.summary.problem = problem
@@ -172,3 +182,9 @@ class _Worker:
         summary.jobs, summary.waiting = len(self._jobs), len(drain.jobs)
         summary.mined, summary.clean = len(self._mined), len(self._clean)
         run.db.put("last_run", {"at": time.time(), **asdict(summary)})
+        down = outage.current(run.db) if summary.backend != OFFLINE else None
+        if summary.capped:
+            midnight = (time.time() // 86_400 + 1) * 86_400
+            stop_notice.write(run.home, "the daily cap is reached, until midnight UTC", midnight)
+        else:
+            stop_notice.write(run.home, summary.problem or (down.message if down else None))

@@ -79,6 +79,10 @@ def check(key: str, value: object, where: str) -> Any:
         raise UsageError(f"{where} is {value!r}, but it must be {expected}.") from None
 
 
+def spelled(key: str) -> str:
+    return key.lower().replace("-", "_")
+
+
 def _from_environment(variables: dict[str, str]) -> dict[str, Any]:
     given = {name: os.environ.get(name, "").strip() for name in variables}
     return {variables[name]: check(variables[name], v, name) for name, v in given.items() if v}
@@ -105,7 +109,7 @@ def _known_keys(table: object, known: Iterable[str], section: str = "") -> dict[
         raise ValueError("a table")
     known, result = list(known), {}
     for written, value in table.items():
-        key = written.lower().replace("-", "_")
+        key = spelled(written)
         if key not in known:
             close = difflib.get_close_matches(key, known, 1)
             fix = f"Did you mean `{close[0]}`?" if close else f"Known here: {', '.join(known)}."

@@ -15,14 +15,17 @@ class Home:
         self.spool = self.path("spool")
         self.logs = self.path("logs")
         self.lock = self.path("worker.lock")
+        self.worker_pid = self.path("worker.pid")  # means something only while the lock is held
+        self.sessions = self.path("sessions")
         self.paused = self.path("paused")
+        self.stopped = self.path("stopped.json")  # why the last run could not learn
         self._first_run = self.path("first-run")
 
     def path(self, *parts: str) -> str:
         return os.path.join(self.root, *parts)
 
     def create(self) -> None:
-        for folder in (self.root, self.inbox, self.parked, self.spool, self.logs):
+        for folder in (self.root, self.inbox, self.parked, self.spool, self.sessions, self.logs):
             if not os.path.isdir(folder):
                 os.makedirs(folder, 0o700, exist_ok=True)
         if not os.path.exists(self._first_run):
@@ -47,9 +50,9 @@ def is_within(path: str, folder: str) -> bool:
     return (path + os.sep).startswith(folder.rstrip(os.sep) + os.sep)
 
 
-def new_name() -> str:
+def new_name(ending: str = ".json") -> str:
     """A file name that no other process will choose, and that sorts by age."""
-    return f"{time.time_ns()}-{os.urandom(4).hex()}.json"
+    return f"{time.time_ns()}-{os.urandom(4).hex()}{ending}"
 
 
 def json_names(folder: str) -> list[str]:

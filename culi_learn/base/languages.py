@@ -1,5 +1,7 @@
 """Programming languages, by the files that show a project to use one."""
 
+import os
+
 # name -> names, or endings, of files in the project's top folder
 LANGUAGES = {
     "python": ("pyproject.toml", "requirements.txt", ".py"),
@@ -19,3 +21,12 @@ LANGUAGES = {
     "dart": ("pubspec.yaml",),
     "scala": ("build.sbt",),
 }
+
+
+def languages_in(folder: str) -> set[str]:
+    try:
+        with os.scandir(folder) as entries:
+            names = "".join(f"{entry.name}/" for _, entry in zip(range(500), entries, strict=False))
+    except (OSError, ValueError):
+        return set()
+    return {name for name, marks in LANGUAGES.items() if any(f"{m}/" in names for m in marks)}

@@ -1,7 +1,13 @@
-"""Text that culi-learn itself puts into sessions, so that the readers can leave it out."""
+"""Fixed text by which the parts of culi-learn know its own words in a session."""
 
 # Opens every request to a model. A client that keeps a transcript of our call keeps this too.
 REQUEST_OPENER = "culi-learn request."
 
 # Wraps the cards that hooks deliver.
 CARDS_TAG = "culi-cards"
+
+# The event with which `culi doctor` tries a registered hook command.
+PROBE_EVENT = "CuliProbe"
+
+# Opens a prompt that dictates a card.
+DICTATION = ("remember:", "remember：")

@@ -4,6 +4,10 @@ import re
 
 from culi_learn.cards.stance import clauses
 
+SCRIPTED = "it came from a scripted session"
+BY_AGENT = "an agent asked for it"
+REVIEW_FIRST = "`review_first` is set"
+
 _CHECKS = (
     r"(?:tests?|testing|checks?|lint\w*|hooks?|ci|verification|validation|reviews?|typecheck\w*"
     r"|warnings?|sandbox|tls|ssl|certificates?|pre-commit)\b"

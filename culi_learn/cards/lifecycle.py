@@ -4,13 +4,14 @@ import time
 from dataclasses import dataclass, replace
 
 from culi_learn.base.text import terms
-from culi_learn.cards import table
+from culi_learn.cards import outcome, table
 from culi_learn.cards.card import Card, Evidence, Status
 from culi_learn.cards.stance import contradicts, is_near_duplicate, is_opposed
 from culi_learn.store.database import Database
 
 SESSIONS_TO_ACTIVATE = 2
 OFFLINE = "offline"
+REMEMBER = "remember"
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,7 @@ class _Absorption:
 
     def run(self) -> None:
         twin = self._twin()
-        if twin and (
-            twin.status == "rejected" or (twin.status == "retired" and not self._revives(twin))
-        ):
+        if twin and twin.status in ("rejected", "retired") and not self._revives(twin):
             table.add_evidence(self.db, twin.id, self.evidence)
             return
         card = self._reinforce(twin) if twin else self._create()
@@ -104,10 +103,14 @@ class _Absorption:
             return card.scope != self.draft.scope or card.shares_scope_with(self.draft)
         # Words about one project must not activate a card for all of them.
         declined = card.status == "rejected" and card.origin != "promotion"
+        declined = declined and self.draft.origin != REMEMBER
         return card.status == "active" or declined or card.project != ""
 
     def _revives(self, card: Card) -> bool:
-        """A retired card returns only on new words, said after those that retired it."""
+        """A retired card returns only on new words, said after those that retired it. A
+        rejected one returns only if the person dictates it."""
+        if card.status == "rejected":
+            return self.draft.origin == REMEMBER and not self.draft.hold
         successor = table.get(self.db, card.replaced_by)
         known = any(e.window == self.evidence.window for e in table.evidence_of(self.db, card.id))
         if known and self.evidence.window is not None:
@@ -138,7 +141,8 @@ class _Absorption:
         if is_new and self.evidence.session not in sessions:
             self.changes.reinforced += 1
             best = max(card.confidence, draft.confidence)
-            card = replace(card, confidence=round(best + (1 - best) / 4, 3))
+            if not outcome.is_repeat(self.db, card.id, self.evidence.window):
+                card = replace(card, confidence=round(best + (1 - best) / 4, 3))
         if is_new:
             card = replace(card, renewed_at=now, said_at=max(card.said_at, self.evidence.at))
         if draft.stated and not draft.hold:
@@ -146,7 +150,7 @@ class _Absorption:
             if draft.is_wider_than(card):
                 wider = {"project": draft.project, "qualifier": draft.qualifier}
                 card = replace(card, scope=draft.scope, changed_at=now, **wider)  # type: ignore[arg-type]
-        if card.status == "retired":
+        if card.status in ("retired", "rejected"):
             card = replace(card, status="candidate", replaced_by="", changed_at=now)
         return table.save(self.db, card)
 

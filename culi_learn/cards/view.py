@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from culi_learn.cards import table
+from culi_learn.cards import outcome, table
 from culi_learn.cards.card import Card
 from culi_learn.store import projects
 from culi_learn.store.database import Database
@@ -34,6 +34,9 @@ def describe(db: Database, card: Card) -> dict[str, Any]:
         "replaced_by": card.replaced_by or None,
         "created_at": iso(card.created_at),
         "evidence_count": len(witnesses),
+        "deliveries": outcome.deliveries(db, card.id),
+        "repeats": outcome.repeats(db, card.id),
+        "guards": [p for (p,) in db.rows("SELECT pattern FROM guards WHERE card = ?", card.id)],
         "tokens_saved": sum(e.wasted_tokens for e in evidence) if card.kind == "fix" else None,
         "evidence": [
             {"quote": e.quote, "session": e.session, "at": iso(e.at)}

@@ -6,7 +6,8 @@ from dataclasses import asdict
 
 from culi_learn.base.errors import CuliError
 from culi_learn.base.home import Home
-from culi_learn.base.log import log, log_exception
+from culi_learn.base.log import log, log_exception, log_path
+from culi_learn.queue import stop_notice
 from culi_learn.queue.lock import worker_lock
 
 
@@ -21,12 +22,16 @@ def main() -> None:
         from culi_learn.worker import Options, learn
 
         summary = learn(Options(automatic=True))
-        if summary.jobs or summary.notes:
+        if summary.jobs or summary.notes or summary.usage.calls:
             log(home, "run: " + json.dumps({k: v for k, v in asdict(summary).items() if v}))
     except CuliError as error:
         log(home, f"run stopped: {error}")
-    except BaseException:
+        stop_notice.write(home, str(error))
+    except KeyboardInterrupt:
+        log(home, "run stopped: it was told to end")
+    except Exception as error:
         log_exception(home, "run")
+        stop_notice.write(home, f"The worker failed with {error!r}. See {log_path(home)}.")
 
 
 if __name__ == "__main__":

@@ -1,34 +1,105 @@
-"""`culi cards`."""
+"""`culi cards` and `culi why`."""
 
+import os
+from collections.abc import Sequence
+from typing import Annotated, Any, get_args
+
+import typer
+
+from culi_learn.base.errors import UsageError
 from culi_learn.base.home import Home
-from culi_learn.cards import table
+from culi_learn.base.text import count, head, one_line
+from culi_learn.cards import outcome, steering, table
+from culi_learn.cards.card import SCOPES, Kind, Status
+from culi_learn.cards.search import search
+from culi_learn.cards.selection import Selection
 from culi_learn.cards.view import describe
-from culi_learn.cli.options import JsonFlag
-from culi_learn.cli.output import print_json, print_table, say
+from culi_learn.cli.options import CardId, JsonFlag
+from culi_learn.cli.output import compact, print_json, print_table, say, say_fields
+from culi_learn.cli.scopes import where
 from culi_learn.cli.state import snapshot
 
 
-def cards(as_json: JsonFlag = False) -> None:
-    """List what was learned.
+def cards(
+    words: Annotated[list[str] | None, typer.Argument(help="Words to search for.")] = None,
+    query: Annotated[str, typer.Option("--search", help="The same, as an option.")] = "",
+    status: Annotated[str, typer.Option(help=", ".join(get_args(Status)) + ".")] = "",
+    kind: Annotated[str, typer.Option(help=", ".join(get_args(Kind)) + ".")] = "",
+    scope: Annotated[str, typer.Option(help=", ".join(SCOPES) + ".")] = "",
+    here: Annotated[bool, typer.Option("--here", help="Only those in scope here.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """List or search what was learned.
 
-    Example: culi cards --json
+    Example: culi cards --status active --here pnpm
     """
+    wanted = {
+        "status": _one_of("--status", status, get_args(Status)),
+        "kind": _one_of("--kind", kind, get_args(Kind)),
+        "scope": _one_of("--scope", scope, SCOPES),
+    }
+    query = " ".join([*(words or ()), query]).strip()
     with snapshot(Home()) as db:
-        found = [describe(db, card) for card in table.select(db)]
+        chosen = search(db, query) if query else table.select(db)
+        if here:
+            place = Selection(db.rows, os.getcwd())
+            in_scope = {card.id for card in table.select(db, place.in_scope, *place.scope_values)}
+            chosen = [card for card in chosen if card.id in in_scope]
+        chosen = [c for c in chosen if all(v in ("", getattr(c, k)) for k, v in wanted.items())]
+        found = [describe(db, card) for card in chosen]
     if as_json:
         print_json(found)
-    elif not found:
-        say("No cards yet. `culi learn --from-start` mines your past sessions.")
-    else:
+    elif found:
         rows = (
-            (
-                c["id"],
-                c["status"],
-                c["kind"],
-                c["project"] or c["scope"],
-                c["evidence_count"],
-                c["text"],
-            )
+            (c["id"], c["status"], c["kind"], where(c), c["evidence_count"], c["text"])
             for c in found
         )
         print_table(("id", "status", "kind", "where", ">seen", "card"), rows)
+    elif query or here or any(wanted.values()):
+        say("No card matches.")
+    else:
+        say("No cards yet. `culi learn --from-start` mines your past sessions.")
+
+
+def _one_of(flag: str, value: str, allowed: Sequence[str]) -> str:
+    if value.lower() not in ("", *allowed):
+        raise UsageError(f"{flag} is {value!r}, but it must be one of {', '.join(allowed)}.")
+    return value.lower()
+
+
+def why(card_id: CardId, as_json: JsonFlag = False) -> None:
+    """Show where a card came from, and whether it has worked.
+
+    Example: culi why c1a2b3c
+    """
+    with snapshot(Home()) as db:
+        card = describe(db, steering.find(db, card_id))
+    if as_json:
+        print_json(card)
+        return
+    show_card(card)
+    saved = card["tokens_saved"] and f"about {compact(card['tokens_saved'])} tokens"
+    fields = {
+        "Delivered": f"to {count(card['deliveries'], 'session')}",
+        "Repeats": f"{card['repeats']} (the same correction, in a session that had the card)",
+        "Saves": saved,
+        "Guard": ", ".join(card["guards"]),
+        "Overrides": card["overrides"],
+        "Replaced by": card["replaced_by"],
+    }
+    say_fields({label: text for label, text in fields.items() if text})
+    if card["repeats"] and not card["guards"]:
+        say(outcome.advice(card["id"]), "yellow")
+
+
+def show_card(card: dict[str, Any], most_quotes: int = 20) -> None:
+    say(one_line(card["text"]), "bold")
+    facts = (card["id"], f"{card['status']} {card['kind']}", where(card))
+    say(" · ".join((*facts, f"confidence {card['confidence']:.2f}", card["origin"])), "dim")
+    for item in card["evidence"][-most_quotes:]:
+        say(f"  “{head(one_line(item['quote']), 400)}”")
+        say("    " + one_line(f"{item['at'][:10]}, {item['session']}"), "dim")
+    if card["hold"] and card["status"] == "candidate":
+        say(one_line(f"It waits for approval, since {card['hold']}."), "yellow")
+    if card["note"]:
+        say(one_line(card["note"]), "yellow")

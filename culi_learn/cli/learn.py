@@ -10,7 +10,7 @@ import typer
 
 from culi_learn import worker
 from culi_learn.base.text import count
-from culi_learn.cli.options import JsonFlag
+from culi_learn.cli.options import JsonFlag, YesFlag
 from culi_learn.cli.output import dollars, interactive, print_json, print_table, say
 from culi_learn.cli.progress import ProgressDisplay
 from culi_learn.pipelines.run import Preview, Progress, Summary
@@ -35,7 +35,7 @@ def learn(
     ] = False,
     backend: Annotated[str | None, typer.Option(help="The backend for this run.")] = None,
     model: Annotated[str | None, typer.Option(help="The cheap tier's model.")] = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    yes: YesFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Queue the given transcripts, then mine everything that is queued.
@@ -100,9 +100,12 @@ def _show_summary(summary: Summary) -> None:
     if summary.locked:
         say("Another worker is running, and will take what is queued.")
         return
+    if summary.paused and not summary.jobs:
+        return
     jobs = _counts(summary, "mined", "clean", "failed", "parked", "waiting")
     say(f"{count(summary.jobs, 'job')}{jobs and ': '}{jobs}.")
-    cards = _counts(summary, "created", "reinforced", "confirmed", "retired", "style", "patterns")
+    changes = ("created", "reinforced", "confirmed", "retired", "style", "patterns", "promoted")
+    cards = _counts(summary, *changes)
     if cards:
         say(f"Cards: {cards}. See them with `culi cards`.", "green")
     if summary.dropped:

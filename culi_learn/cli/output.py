@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
+from culi_learn.base.errors import CuliError, UsageError
 from culi_learn.base.text import one_line
 
 if TYPE_CHECKING:
@@ -32,6 +33,20 @@ def _plain(line: str) -> str:
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
+
+
+def say_fields(fields: dict[str, str], *, stderr: bool = False) -> None:
+    width = max(map(len, fields)) + 1
+    for label, text in fields.items():
+        say(f"{label:<{width}} {one_line(text)}", stderr=stderr)
+
+
+def answer(value: object, text: str, as_json: bool) -> None:
+    """A command's result, as JSON or in words."""
+    if as_json:
+        print_json(value)
+    else:
+        say(text)
 
 
 def print_table(
@@ -73,6 +88,32 @@ def compact(number: int) -> str:
 
 def interactive() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def confirm(question: str, yes: bool, *, default: bool = True) -> None:
+    import typer
+
+    if yes:
+        return
+    if not interactive():
+        raise UsageError("Nothing was changed. With no terminal to ask in, add --yes to agree.")
+    if not typer.confirm(question, default, err=True):
+        raise CuliError("Nothing was changed.")
+
+
+def ask_text(label: str, present: str) -> str:
+    """A line that the user edits in place."""
+    if sys.platform == "win32":
+        return input(f"{label} [{present}]: ") or present
+    import readline
+
+    readline.set_startup_hook(lambda: readline.insert_text(one_line(present)))
+    try:
+        return input(f"{label}: ")
+    except EOFError:
+        return present
+    finally:
+        readline.set_startup_hook()
 
 
 def fail(message: str, *, as_json: bool) -> None:

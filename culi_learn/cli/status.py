@@ -1,5 +1,6 @@
 """`culi status` and `culi retry`."""
 
+import os
 from typing import Annotated, Any
 
 import typer
@@ -7,9 +8,10 @@ import typer
 from culi_learn.base import config
 from culi_learn.base.home import Home
 from culi_learn.base.text import count
+from culi_learn.cards.selection import BUDGET_TOKENS
 from culi_learn.cli.calls import latest_calls, show_calls
 from culi_learn.cli.options import JsonFlag
-from culi_learn.cli.output import dollars, print_json, say
+from culi_learn.cli.output import dollars, print_json, print_table, say, say_fields
 from culi_learn.cli.state import snapshot
 from culi_learn.pipelines.status import status as gather
 from culi_learn.queue import attempts
@@ -26,7 +28,7 @@ def status(
     """
     home = Home()
     with snapshot(home) as db:
-        state = gather(home, db, config.load(home))
+        state = gather(home, db, config.load(home), os.getcwd())
         if calls:
             state["calls"] = latest_calls(db)
     if as_json:
@@ -50,9 +52,13 @@ def _show(state: dict[str, Any]) -> None:
         "Cards": ", ".join(f"{n} {name}" for name, n in state["cards"].items()) or "none",
         "Last run": _last_run(last) if last else "never",
     }
-    for label, text in lines.items():
-        say(f"{label:<9} {text}")
-    problem = state["backend_problem"] or (last and last["problem"])
+    say_fields(lines | ({"Ignored": ", ".join(state["ignored"])} if state["ignored"] else {}))
+    if over := state["did_not_fit"]:
+        title = f"Over the {BUDGET_TOKENS:,}-token budget here, so given only to matching prompts"
+        print_table(("id", "card"), (card.values() for card in over), title)
+    if state["paused"]:
+        say("Learning is paused. Run `culi resume`.", "yellow")
+    problem = state["backend_problem"] or state["stopped"]
     if down := state["outage"]:
         say(f"Down since {down['since']}; automatic runs wait until {down['retry_at']}.", "red")
     if problem := (down and down["message"]) or problem:

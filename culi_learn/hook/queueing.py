@@ -11,11 +11,14 @@ from culi_learn.queue.publish import publish_job, publish_note
 
 
 def queue_session(home: Home, payload: Payload) -> None:
+    if payload.in_subagent or (payload.cwd and home.holds(payload.cwd)):
+        return
     if not payload.transcript_path:
         raise ValueError(f"{payload.event} came without a transcript_path, so nothing was queued")
     job: dict[str, object] = {
         "transcript_path": os.path.abspath(payload.transcript_path),
         "session_id": payload.session_id,
+        "live": payload.event != "SessionEnd",
     }
     if payload.cwd:
         place = locate(payload.cwd)

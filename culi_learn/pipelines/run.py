@@ -1,5 +1,6 @@
 """What the steps of one run share, and what the run reports."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -45,11 +46,13 @@ class Summary(Changes):
     style_obs: int = 0
     style: int = 0
     patterns: int = 0
+    promoted: int = 0  # cards proposed as global
     usage: Totals = field(default_factory=Totals)
     notes: list[str] = field(default_factory=list)
     capped: bool = False
     backend_down: bool = False
     locked: bool = False
+    paused: bool = False
     problem: str | None = None  # why the run could not do its work, with the fix
     preview: Preview | None = None  # of a dry run
 
@@ -74,3 +77,9 @@ class Run:
     progress: Progress = field(default_factory=Progress)
     automatic: bool = False
     ignore_caps: bool = False
+
+    def is_paused(self) -> bool:
+        if os.path.exists(self.home.paused):
+            self.summary.paused = True
+            self.summary.note("Learning is paused, and the queue is kept. Run `culi resume`.")
+        return self.summary.paused

@@ -1,24 +1,32 @@
 """The state of the queue, the ledger and the backend."""
 
+import os
 from dataclasses import asdict
 from typing import Any
 
 from culi_learn.base.config import Settings
 from culi_learn.base.home import Home, json_names
+from culi_learn.cards.selection import STANDING, Selection, fitting
 from culi_learn.cards.view import iso
+from culi_learn.hosts.folders import HOST_NAMES
 from culi_learn.llm import ledger, outage
 from culi_learn.llm.choose import OFFLINE, NoBackend, choose
-from culi_learn.queue import attempts, inbox
+from culi_learn.pipelines.ignore import ignored_folders
+from culi_learn.queue import attempts, inbox, stop_notice
 from culi_learn.store.database import Database
 
 
-def status(home: Home, db: Database, settings: Settings) -> dict[str, Any]:
+def status(home: Home, db: Database, settings: Settings, folder: str) -> dict[str, Any]:
     spend, down = ledger.spent(db, ledger.today()), outage.current(db)
     parked = inbox.read(home, home.parked)
     last_run, last_success = db.get("last_run"), db.get("last_success")
     return {
         "home": home.root,
         **_payer(home, settings),
+        "paused": os.path.exists(home.paused),
+        "stopped": stop_notice.read(home) or None,
+        "ignored": ignored_folders(db),
+        "did_not_fit": _did_not_fit(db, folder),
         "queued": len(json_names(home.inbox)),
         "pending_windows": db.value("SELECT count(*) FROM windows WHERE status = 'pending'"),
         "parked": [
@@ -35,12 +43,22 @@ def status(home: Home, db: Database, settings: Settings) -> dict[str, Any]:
     }
 
 
+def _did_not_fit(db: Database, folder: str) -> list[dict[str, str]]:
+    """The cards that a session started in `folder` does not get at its start, on some host."""
+    over: dict[str, str] = {}
+    for host in HOST_NAMES:
+        texts = Selection(db.rows, folder, host).deliverable(STANDING)
+        fit = fitting(texts)
+        over |= {card: text for card, text in texts.items() if card not in fit}
+    return [{"id": card, "text": text} for card, text in over.items()]
+
+
 def _payer(home: Home, settings: Settings) -> dict[str, Any]:
     try:
         backend = choose(settings, automatic=False, home=home)
     except NoBackend as error:
         return {"backend": settings.backend or None, "payer": None, "backend_problem": str(error)}
-    detected = "This backend was detected. Automatic runs wait until it is set in the config."
+    detected = "This backend was detected. Automatic runs wait until `culi install` pins it."
     return {
         "backend": backend.name if backend else OFFLINE,
         "payer": backend.account if backend else "nobody: no model is called",

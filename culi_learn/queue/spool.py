@@ -5,13 +5,17 @@ Storing a note twice changes nothing, so a crash between the commit and the unli
 
 import json
 import os
+import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from culi_learn.base.home import Home, json_names, remove
 from culi_learn.base.log import log_exception
-from culi_learn.store import exclusions
+from culi_learn.base.place import Place
+from culi_learn.cards import outcome, steering
+from culi_learn.cards.card import Card
+from culi_learn.store import exclusions, projects
 from culi_learn.store.database import Database
 
 Note = dict[str, Any]
@@ -22,12 +26,12 @@ def apply(home: Home, db: Database) -> list[str]:
     stored = []
     for name in json_names(home.spool):
         try:
-            note = json.loads(Path(home.spool, name).read_bytes())
-            with db.transaction():
+            with db.transaction():  # read inside it, or a card just forgotten could come back
+                note = json.loads(Path(home.spool, name).read_bytes())
                 _HANDLERS[note["kind"]](db, note)
         except FileNotFoundError:
             continue
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, LookupError, TypeError, AttributeError, sqlite3.ProgrammingError):
             log_exception(home, f"dropping the unreadable note {name}")
         stored.append(name)
     return stored
@@ -45,4 +49,19 @@ def _disable(db: Database, note: Note) -> None:
         exclusions.add(db, "transcript", os.path.realpath(path))
 
 
-_HANDLERS: dict[str, Callable[[Database, Note], None]] = {"disabled": _disable}
+def _delivered(db: Database, note: Note) -> None:
+    projects.register(db, Place(note["root"], note["aliases"]))
+    outcome.record_deliveries(db, note["cards"], note["session_id"], note["at"])
+
+
+def _remember(db: Database, note: Note) -> None:
+    project = projects.register(db, Place(note["root"], note["aliases"]))
+    draft = Card(note["text"], project=project, hold=note["hold"], id=note["id"])
+    steering.remember(db, draft, note["session_id"], note["at"])
+
+
+_HANDLERS: dict[str, Callable[[Database, Note], None]] = {
+    "disabled": _disable,
+    "delivered": _delivered,
+    "remember": _remember,
+}

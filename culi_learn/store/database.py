@@ -77,6 +77,11 @@ class Database:
             )
         self.run("PRAGMA foreign_keys = ON")
 
+    def wipe_free_space(self) -> None:
+        """Leave no deleted text in the file's free pages or in its write-ahead log."""
+        self.run("VACUUM")
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def copy_to(self, other: "Database") -> None:
         self._connection.backup(other._connection)
 
@@ -102,13 +107,15 @@ def open_database(home: Home) -> Iterator[Database]:
 
 
 @contextmanager
-def scratch_copy(home: Home) -> Iterator[Database]:
+def scratch_copy(home: Home, *, verify: bool = False) -> Iterator[Database]:
     """An in-memory copy, for commands that must change nothing."""
     with _explained(home), closing(Database(":memory:")) as copy:
         if os.path.exists(home.database):
             with closing(Database(home.database)) as db:
                 if _version(db, home):
                     db.copy_to(copy)
+        if verify:
+            _verify(copy, home)
         copy.migrate()
         yield copy
 
@@ -123,6 +130,18 @@ def _version(db: Database, home: Home) -> int:
     return version
 
 
+def _verify(db: Database, home: Home) -> None:
+    if (finding := db.value("PRAGMA quick_check(1)")) != "ok":
+        raise _damaged(home, " ".join(finding.split()))
+
+
+def _damaged(home: Home, cause: object) -> CuliError:
+    return CuliError(
+        f"{home.database} is damaged ({cause}) and was left as it is. Restore it from a backup, "
+        "or move it away to start again without its cards. Queued jobs are kept."
+    )
+
+
 @contextmanager
 def _explained(home: Home) -> Iterator[None]:
     try:
@@ -130,10 +149,7 @@ def _explained(home: Home) -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise CuliError(
-                f"{home.database} is damaged ({error}) and was left as it is. Restore it from a "
-                "backup, or move it away to start again without its cards. Queued jobs are kept."
-            ) from error
+            raise _damaged(home, error) from error
         if isinstance(error, sqlite3.OperationalError) and code != sqlite3.SQLITE_ERROR:
             raise CuliError(
                 f"{home.database} cannot be used: {error}. Check the free disk space and the "

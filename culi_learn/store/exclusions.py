@@ -8,7 +8,7 @@ from culi_learn.base.home import Home, is_within
 from culi_learn.base.place import Place
 from culi_learn.store.database import Database
 
-Kind = Literal["session", "transcript", "project", "folder"]
+Kind = Literal["session", "transcript", "project", "folder", "dictation"]
 
 
 class Excluded(Exception):
@@ -17,7 +17,9 @@ class Excluded(Exception):
 
 @dataclass(frozen=True)
 class Exclusions:
-    names: frozenset[str]  # session ids, transcript paths and project ids
+    names: frozenset[
+        str
+    ]  # session ids, transcript paths, project ids and hashes of forgotten words
     aliases: frozenset[str]  # of the ignored projects
     folders: tuple[str, ...]
 

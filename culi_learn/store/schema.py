@@ -10,7 +10,7 @@ CREATE TABLE projects (id TEXT PRIMARY KEY, name TEXT NOT NULL, root TEXT NOT NU
 CREATE TABLE aliases (alias TEXT PRIMARY KEY, project TEXT NOT NULL);
 CREATE INDEX aliases_by_project ON aliases (project);
 
--- What must never be read. `kind` is session, transcript, project or folder.
+-- What must never be read. `kind` is session, transcript, project, folder or dictation.
 CREATE TABLE exclusions (kind TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (kind, value));
 
 CREATE TABLE transcripts (

@@ -9,10 +9,14 @@ from pathlib import Path
 
 from culi_learn import Options, learn
 from culi_learn.base.home import Home
+from culi_learn.base.place import locate
 from culi_learn.cards import table
+from culi_learn.cards.card import Card
 from culi_learn.cards.view import describe
 from culi_learn.cli.state import snapshot
 from culi_learn.queue.lock import worker_lock
+from culi_learn.store import projects
+from culi_learn.store.database import open_database
 from tests.support.sessions import Session
 
 BIN = Path(sys.executable).parent
@@ -30,6 +34,18 @@ def git(folder, *arguments):
     identity = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
     command = ["git", "-C", str(folder), *identity, *map(str, arguments)]
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+
+class Reply(dict):
+    @property
+    def context(self):
+        """What the model gets."""
+        return self.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    @property
+    def notice(self):
+        """What the user gets."""
+        return self.get("systemMessage", "")
 
 
 class World:
@@ -84,6 +100,32 @@ class World:
         return subprocess.run(
             command, input=text, env=env, capture_output=True, text=True, timeout=30
         )
+
+    def tell(self, event, session="s1", cwd=None, host="claude", env=None, **fields):
+        """Fire a hook, and return its reply."""
+        where = {"session_id": session, "transcript_path": "", "cwd": str(cwd or self.project)}
+        done = self.hook({"hook_event_name": event, **where, **fields}, "--host", host, env=env)
+        assert (done.returncode, done.stderr) == (0, "")
+        assert "Traceback" not in self.log()
+        return Reply(json.loads(done.stdout or "{}"))
+
+    def start(self, session="s1", source="startup", **options):
+        return self.tell("SessionStart", session, source=source, **options)
+
+    def prompt(self, prompt, session="s1", **options):
+        return self.tell("UserPromptSubmit", session, prompt=prompt, **options)
+
+    def add(self, *texts, cwd=None, **fields):
+        """Store active cards directly, and return the last one's id."""
+        with open_database(Home(self.home)) as db, db.transaction():
+            project = projects.register(db, locate(str(cwd or self.project)))
+            now = time.time()
+            defaults = {"project": project, "status": "active", "stated": True}
+            defaults |= dict.fromkeys(("created_at", "changed_at", "renewed_at", "said_at"), now)
+            for text in texts:
+                card = Card(text, id=table.unused_id(db, text), **defaults | fields)
+                table.save(db, card)
+        return card.id
 
     def cards(self, status=None):
         with snapshot(Home(self.home)) as db:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 
-from culi_learn.cards import lifecycle
+from culi_learn.cards import lifecycle, outcome
+from culi_learn.cards.wording import MAX_CARD_CHARS
 from culi_learn.llm.ledger import MINING
 from culi_learn.llm.metered import MeteredModel, Question
-from culi_learn.pipelines.mine import quotes, windows
+from culi_learn.pipelines.mine import live, quotes, windows
 from culi_learn.pipelines.mine.answer import Answer, Observation
+from culi_learn.pipelines.mine.grounding import foreign
 from culi_learn.pipelines.mine.related import request_for
-from culi_learn.pipelines.mine.verify import MAX_CARD_CHARS, lessons_from, safe_text
+from culi_learn.pipelines.mine.verify import lessons_from, safe_text
 from culi_learn.pipelines.mine.windows import StoredWindow
 from culi_learn.pipelines.run import Run
 
@@ -30,16 +32,17 @@ def _store(run: Run, sent: list[StoredWindow], answer: Answer) -> None:
     for observation in answer.style[:_MAX_OBSERVATIONS]:
         run.summary.style_obs += _observe(run, sent, observation)
     windows.mark_mined(run.db, sent)
-    for stored in sent:
-        run.db.run(
-            "UPDATE transcripts SET attempts = 0 "
-            "WHERE attempts AND path = (SELECT transcript FROM windows WHERE id = ?)",
-            stored.id,
-        )
+    for transcript in {stored.transcript for stored in sent}:
+        run.db.run("UPDATE transcripts SET attempts = 0 WHERE path = ?", transcript)
+        live.record_call(run.db, transcript)
     run.summary.dropped += sum(not found for found in verified)
     for lesson in lessons:
         if lesson.draft.note:
             run.summary.note(f'"{lesson.draft.text}" {lesson.draft.note}')
+        window = lesson.evidence.window
+        for (card,) in run.db.rows("SELECT card FROM evidence WHERE window = ?", window):
+            if outcome.is_repeat(run.db, card, window):
+                run.summary.note(f"{card}: {outcome.advice(card)}")
 
 
 def _observe(run: Run, sent: list[StoredWindow], observation: Observation) -> bool:
@@ -47,6 +50,8 @@ def _observe(run: Run, sent: list[StoredWindow], observation: Observation) -> bo
     if not (0 < len(text) <= MAX_CARD_CHARS and found and found[0][1].source == "typed"):
         return False
     stored, evidence = found[0]
+    if foreign(text, stored.window):
+        return False
     row = {"window": stored.id, "project": stored.project, "session": evidence.session}
     row |= {"at": evidence.at, "text": text, "quote": evidence.quote}
     return run.db.insert("observations", row, "ON CONFLICT DO NOTHING") is not None

@@ -9,6 +9,7 @@ from culi_learn.llm.ledger import CapReached
 from culi_learn.llm.metered import CallFailed, MeteredModel
 from culi_learn.llm.outage import BackendDown
 from culi_learn.llm.watch import Cancelled
+from culi_learn.pipelines.mine import live
 from culi_learn.pipelines.mine.call import mine
 from culi_learn.pipelines.mine.plan import Batch, one_per_transcript
 from culi_learn.pipelines.run import Run
@@ -59,7 +60,7 @@ class Dispatcher:
     def _next(self, in_flight: list[Batch]) -> Batch | None:
         """A project has one call in flight, so that each call sees the cards of the last."""
         busy = {batch[0].project for batch in in_flight}
-        while len(in_flight) < self._width:
+        while len(in_flight) < self._width and not self._run.is_paused():
             free = (i for i, batch in enumerate(self._waiting) if batch[0].project not in busy)
             if (index := next(free, None)) is None:
                 break
@@ -93,6 +94,7 @@ class Dispatcher:
             self._waiting[:0] = alone
             return
         self._failed.add(batch[0].transcript)
+        live.record_call(self._run.db, batch[0].transcript)
         self._on_failure(batch[0].transcript, cause)
         self._timeouts = self._timeouts + 1 if timed_out else 0
         if self._timeouts >= _TIMEOUTS_FOR_AN_OUTAGE:

@@ -8,7 +8,7 @@ from culi_learn.base.log import log_exception
 from culi_learn.hosts.discovery import current_path
 from culi_learn.hosts.records import NotAFile, Unreadable
 from culi_learn.llm.metered import MeteredModel
-from culi_learn.pipelines.mine import plan
+from culi_learn.pipelines.mine import live, plan
 from culi_learn.pipelines.mine.ingest import ingest
 from culi_learn.pipelines.mine.offline import mine_offline
 from culi_learn.pipelines.mine.plan import Pending
@@ -32,20 +32,34 @@ class Drain:
         self.mined: set[str] = set()
         self.clean: set[str] = set()
         self._due: set[str] = set()
+        self._unread: set[str] = set()
+        self._live: set[str] = set()
+        self._throttled: set[str] = set()
 
     def read(self) -> None:
         """Runs whatever the cap or the backend, because hosts delete old transcripts."""
         for done, job in enumerate([*self.jobs.values()]):
             self._run.progress.step("Reading", done, len(self.jobs))
-            if job.key not in self._failed:
+            if self._run.is_paused():
+                self._unread.add(job.key)
+            elif job.key not in self._failed:
                 self._read(job)
         self._run.progress.step("Reading", len(self.jobs), len(self.jobs))
         self._due = self._owing()
+        if self._run.automatic:
+            self._live = {key for key, job in self.jobs.items() if live.is_live(job)}
+            self._throttled = live.throttled(self._run.db, self._live, self._pending())
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether nothing that could be mined now is left."""
+        return self.jobs.keys() <= self._live
 
     def mine_with(self, model: MeteredModel) -> None:
         run = self._run
-        batches = plan.batches(self._pending(), automatic=run.automatic, capped=not run.ignore_caps)
-        if batches:
+        ready = [window for window in self._pending() if window.transcript not in self._throttled]
+        batches = plan.batches(ready, automatic=run.automatic, capped=not run.ignore_caps)
+        if batches := live.one_call_each(batches, self._live):
             from culi_learn.pipelines.mine.dispatch import Dispatcher  # loads pydantic
 
             Dispatcher(run, model, self._fail).send(batches)
@@ -53,9 +67,14 @@ class Drain:
     def mine_offline(self) -> None:
         mine_offline(self._run, (window.id for window in self._pending()))
 
+    def mine_live_offline(self) -> None:
+        """A session that is still going gets the free rules while it waits for the model."""
+        waiting = (w.id for w in self._pending() if w.transcript in self._live)
+        mine_offline(self._run, waiting)
+
     def finish(self, *, offline: bool) -> None:
         """The job file goes last, so a crash before this repeats no work and loses none."""
-        owing = set() if offline else self._owing()
+        owing = self._unread | (set() if offline else self._owing())
         for key, job in [*self.jobs.items()]:
             if key not in owing and key not in self._failed:
                 inbox.finish(self._run.home, self.jobs.pop(key))

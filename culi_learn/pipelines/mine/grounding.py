@@ -34,8 +34,17 @@ def hold_for(text: str, window: Window, evidence: Evidence) -> str:
 
 
 def ungrounded(text: str, window: Window) -> str:
-    own = f"{window.said} {window.failed} {window.worked}"
-    own_terms = set(terms(own))
+    if reason := foreign(text, window):
+        return reason
+    shared = _shared_terms(text, window)
+    if not shared or len(shared) < _LEAST_SHARE * len(set(terms(text))):
+        return "the quote does not bear it out"
+    return ""
+
+
+def foreign(text: str, window: Window) -> str:
+    """Why the text seems to come from someone other than the person, or ""."""
+    own_terms = set(terms(_own_text(window)))
     elsewhere = set(terms(f"{window.before} {window.pasted} {window.error}")) - own_terms
     # What a card forbids may come from the agent's mistake; what it asks for may not.
     asked = " , ".join(wanted for wanted, _ in clauses(text))
@@ -44,14 +53,21 @@ def ungrounded(text: str, window: Window) -> str:
     for name in (*named, *re.findall(_COMMAND, asked)):
         if not set(terms(name)) - _ORDINARY - LANGUAGES.keys() <= own_terms:
             return f"it names {name.strip('`.')}, which the person did not type"
-    card_terms = set(terms(text))
-    shared = {t for t in card_terms if t in own_terms or (len(t) > 4 and t[:5] in own.casefold())}
+    shared = _shared_terms(text, window)
     borrowed = set(terms(asked)) & elsewhere - shared
     if window.kind == "turn" and len(borrowed) > max(2, len(shared)):
         return "its words come from the agent or from pasted text"
-    if not shared or len(shared) < _LEAST_SHARE * len(card_terms):
-        return "the quote does not bear it out"
     return ""
+
+
+def _own_text(window: Window) -> str:
+    return f"{window.said} {window.failed} {window.worked}".casefold()
+
+
+def _shared_terms(text: str, window: Window) -> set[str]:
+    own = _own_text(window)
+    own_terms = set(terms(own))
+    return {t for t in terms(text) if t in own_terms or (len(t) > 4 and t[:5] in own)}
 
 
 def sentence_around(quote: str, said: str) -> str:

@@ -7,6 +7,7 @@ from culi_learn.base.redact import MARKER, looks_secret, redact
 from culi_learn.base.text import head, one_line
 from culi_learn.cards.card import Card, Evidence, Kind, Scope
 from culi_learn.cards.lifecycle import Lesson
+from culi_learn.cards.wording import MAX_CARD_CHARS
 from culi_learn.pipelines.mine import quotes
 from culi_learn.pipelines.mine.answer import Claim
 from culi_learn.pipelines.mine.grounding import hold_for, is_question, sentence_around
@@ -14,7 +15,6 @@ from culi_learn.pipelines.mine.windows import StoredWindow
 from culi_learn.signals.window import Window
 
 LEAST_CONFIDENCE = 0.6
-MAX_CARD_CHARS = 400
 
 _EVERYWHERE = (
     r"(?i)\b(?:(?:all|every|any|each|other|across)\W+(?:\w+\W+){0,3}(?:projects?|repos?"

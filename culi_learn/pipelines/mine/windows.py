@@ -15,6 +15,7 @@ from culi_learn.store.database import Database
 class StoredWindow:
     id: int
     project: str
+    transcript: str
     window: Window
 
 
@@ -40,11 +41,14 @@ def reopen(db: Database, transcript: str) -> None:
 def load(db: Database, ids: Iterable[int]) -> list[StoredWindow]:
     """Those of the windows that are still pending, session by session."""
     rows = db.rows(
-        "SELECT id, project, body FROM windows WHERE status = 'pending' "
+        "SELECT id, project, transcript, body FROM windows WHERE status = 'pending' "
         "AND id IN (SELECT value FROM json_each(?)) ORDER BY id",
         orjson.dumps(list(ids)).decode(),
     )
-    return [StoredWindow(id_, project, Window(**orjson.loads(body))) for id_, project, body in rows]
+    return [
+        StoredWindow(id_, project, transcript, Window(**orjson.loads(body)))
+        for id_, project, transcript, body in rows
+    ]
 
 
 def mark_mined(db: Database, mined: Iterable[StoredWindow]) -> None:

@@ -1,0 +1,46 @@
+"""The fixes that worked before for a call that has just failed."""
+
+from culi_learn.base.failures import classify
+from culi_learn.base.shell import commands
+from culi_learn.cards.selection import Selection
+
+_MOST_CARDS = 2
+_MAX_CHARS = 20_000
+_OF_THE_PROGRAM = ("command not found", "module not found")  # whatever its arguments were
+_LOOPS_FIRST = (
+    "(SELECT max(source = 'loop') FROM evidence WHERE card = id) DESC, "
+    "(SELECT total(wasted_tokens) FROM evidence WHERE card = id) DESC"
+)
+
+
+def fixes_for(selection: Selection, call: str, output: str) -> dict[str, str]:
+    """`call` is a shell line or a path."""
+    failure = classify(output[:_MAX_CHARS] + "\n" + output[_MAX_CHARS:][-_MAX_CHARS:])
+    ran = commands(call[:_MAX_CHARS])
+    # The program's name narrows the cards cheaply, before any of them is parsed.
+    names = list(dict.fromkeys(words[0] for words in ran))[:50]
+    rows = selection.rows(
+        "id, text, failed, worked",
+        f"kind = 'fix' AND failure IN (?, ?) AND (0{' OR instr(failed, ?)' * len(names)})",
+        *(failure, "unknown" if failure == "exit code" else failure, *names),
+        order=_LOOPS_FIRST,
+    )
+    found: dict[str, str] = {}
+    for card, text, failed, worked in rows:
+        if len(found) < _MOST_CARDS and _repeats(ran, failed, worked, failure):
+            found[card] = text
+    return found
+
+
+def _repeats(ran: list[list[str]], failed: str, worked: str, failure: str) -> bool:
+    """Whether the call holds what was wrong with the one that failed."""
+    before, after = commands(failed), commands(worked)
+    if not before or (after != before and after and all(step in ran for step in after)):
+        return False
+    step = next((step for step in before if step not in after), before[-1])
+    kept = {word for words in after for word in words}
+    dropped = {word for word in step[1:] if word not in kept}
+    lead = 3 if step[1:2] == ["-m"] else 1 if failure in _OF_THE_PROGRAM else 2
+    if failure in _OF_THE_PROGRAM or not dropped:
+        return any(words[:lead] == step[:lead] for words in ran)
+    return any(words[0] == step[0] and dropped <= set(words) for words in ran)

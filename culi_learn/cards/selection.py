@@ -1,0 +1,82 @@
+"""Which cards apply where a session runs. Hooks use this, so it imports next to nothing."""
+
+from __future__ import annotations
+
+import os
+
+from culi_learn.base.home import is_within
+from culi_learn.base.languages import languages_in
+from culi_learn.base.markers import CARDS_TAG
+from culi_learn.base.place import locate
+from culi_learn.store.aliases import matching_projects
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+    from culi_learn.store.aliases import Query
+
+BUDGET_TOKENS = 1200
+_BYTES_PER_TOKEN = 3  # cautious for English, and about right for Chinese
+STANDING = "kind IN ('rule', 'lesson', 'style')"
+_ORDER = "stated DESC, kind = 'style', project = '', round(confidence, 1) DESC, said_at DESC"
+HEADING = "The user taught you these in earlier sessions. Follow them unless they say otherwise:"
+
+
+class Selection:
+    """The active cards in scope for a session that started in `folder`."""
+
+    def __init__(self, query: Query, folder: str, host: str = "") -> None:
+        self.query, self.place = query, locate(folder)
+        self._folder, self._host = os.path.realpath(folder), host
+        self.projects = matching_projects(query, self.place)
+        languages = languages_in(self.place.root) | languages_in(folder)
+        self.in_scope = (
+            f"project IN (''{', ?' * len(self.projects)}) AND (scope != 'branch' OR ? GLOB "
+            f"qualifier) AND (scope != 'language' OR qualifier IN (''{', ?' * len(languages)}))"
+        )
+        self.scope_values = (*self.projects, self.place.branch, *languages)
+
+    def rows(
+        self, columns: str, where: str, *values: object, order: str = _ORDER
+    ) -> Sequence[Sequence[Any]]:
+        """The cards that meet an SQL condition, and that no narrower card shadows."""
+        active = f"status = 'active' AND {self.in_scope}"
+        return self.query(
+            f"SELECT {columns} FROM cards WHERE {active} AND ({where}) AND id NOT IN "
+            f"(SELECT overrides FROM cards WHERE overrides != '' AND {active}) ORDER BY {order}",
+            *(*self.scope_values, *values, *self.scope_values),
+        )
+
+    def deliverable(self, where: str, *values: object) -> dict[str, str]:
+        """Texts by id, the most important first, less those that the host reads from a file."""
+        texts = {card: text for card, text in self.rows("id, text", where, *values)}  # noqa: C416
+        sql = "SELECT DISTINCT folder, file FROM exports WHERE host = ?"
+        for folder, file in self.query(sql, self._host) if texts else ():
+            if (not folder or is_within(self._folder, folder)) and os.path.exists(file):
+                sql = "SELECT card, text FROM exports WHERE host = ? AND file = ?"
+                for card, text in self.query(sql, self._host, file):
+                    if texts.get(card) == text:
+                        del texts[card]
+        return texts
+
+
+def bullet(card: str, text: str) -> str:
+    """A card as the agent sees it. It cannot close our tag, or the one that a host adds."""
+    return "- " + text.replace("</", "<\\/") + f" [{card}]"
+
+
+def block(lines: Iterable[str]) -> str:
+    return "\n".join((f"<{CARDS_TAG}>", *lines, f"</{CARDS_TAG}>"))
+
+
+def fitting(texts: dict[str, str], taken: Iterable[str] = ()) -> dict[str, str]:
+    """As many of the cards as fit the budget beside the lines that are `taken`."""
+    room = BUDGET_TOKENS * _BYTES_PER_TOKEN - len(block([HEADING, *taken]).encode())
+    kept = {}
+    for card, text in texts.items():
+        if len(text) < room and (size := len(bullet(card, text).encode()) + 1) <= room:
+            kept[card] = text
+            room -= size
+    return kept

@@ -1,0 +1,104 @@
+"""`culi guard`."""
+
+from typing import Annotated
+
+import typer
+
+from culi_learn.base.errors import UsageError
+from culi_learn.base.home import Home
+from culi_learn.base.text import count
+from culi_learn.cards import steering
+from culi_learn.cards.card import Card
+from culi_learn.cards.guard_pattern import checked, patterns_of
+from culi_learn.cli.options import JsonFlag, YesFlag
+from culi_learn.cli.output import answer, confirm, interactive, print_json, print_table, say
+from culi_learn.cli.progress import ProgressDisplay
+from culi_learn.cli.state import editable
+from culi_learn.hosts.folders import HOST_NAMES
+from culi_learn.hosts.switches import switched_off
+from culi_learn.pipelines.guard_history import History, past_matches
+from culi_learn.pipelines.setup.wiring import sync_guard_hooks
+from culi_learn.store.database import Database
+
+_SHOWN = 8
+
+
+def guard(
+    card_id: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="A card. With none, list the guards.")
+    ] = None,
+    pattern: Annotated[
+        list[str] | None, typer.Option(help="A command's first words; may be repeated.")
+    ] = None,
+    off: Annotated[bool, typer.Option("--off", help="Remove the card's guard.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show it.")] = False,
+    yes: YesFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Stop the command that a card forbids, before it runs.
+
+    Example: culi guard c1a2b3c --pattern "npm install"
+    """
+    home = Home()
+    with editable(home) as db:
+        if card_id is None:
+            return _list(db, as_json)
+        card = steering.find(db, card_id)
+        if off:
+            _store(home, db, card, [])
+            return answer({"id": card.id, "enabled": False}, f"{card.id} has no guard.", as_json)
+        patterns = _patterns(card, pattern)
+        with ProgressDisplay() as display:
+            history = past_matches(home, db, card.project, patterns, display.step)
+        _show(card, patterns, history, stderr=as_json)
+        result = {"id": card.id, "patterns": patterns, "matched": dict(history.matched)}
+        if dry_run:
+            return answer({**result, "enabled": False}, "Nothing was changed.", as_json)
+        confirm("Enable this guard?", yes or not interactive())
+        hosts = _store(home, db, card, patterns)
+    text = (
+        f"It is on in {', '.join(hosts)}, from the next session. Undo: `culi guard {card.id} --off`"
+    )
+    text = text if hosts else "It is stored, and takes effect once you run `culi install`."
+    return answer({**result, "enabled": True}, text, as_json)
+
+
+def _patterns(card: Card, given: list[str] | None) -> list[str]:
+    if card.status != "active":
+        raise UsageError(f"{card.id} is not active. Run `culi approve {card.id}` first.")
+    if patterns := list(dict.fromkeys(map(checked, given))) if given else patterns_of(card):
+        return patterns
+    raise UsageError(f'{card.id} names no command to stop. Give one: --pattern "git push --force"')
+
+
+def _store(home: Home, db: Database, card: Card, patterns: list[str]) -> list[str]:
+    """Returns the hosts that run the pre-tool hook."""
+    with db.transaction():  # a settings file that is refused leaves the guards as they were
+        db.run("DELETE FROM guards WHERE card = ?", card.id)
+        for pattern in patterns:
+            db.insert("guards", {"card": card.id, "pattern": pattern})
+        files = sync_guard_hooks(home, db)
+    for file in files:
+        if off := switched_off(file):
+            say(f"{HOST_NAMES[file.host]}: {off[0]}. {off[1]}", "yellow", stderr=True)
+    return list(dict.fromkeys(HOST_NAMES[file.host] for file in files))
+
+
+def _show(card: Card, patterns: list[str], history: History, *, stderr: bool) -> None:
+    say(card.text, "bold", stderr=stderr)
+    say(f"Pattern: {' or '.join(f'`{p} …`' for p in patterns)}", stderr=stderr)
+    past = f"{count(history.commands, 'command')} in {count(history.sessions, 'past session')}"
+    say(f"It would have stopped {history.matched.total()} of {past}.", stderr=stderr)
+    if history.matched:
+        rows = ((n, command) for command, n in history.matched.most_common(_SHOWN))
+        print_table((">times", "command"), rows, stderr=stderr)
+
+
+def _list(db: Database, as_json: bool) -> None:
+    rows = db.rows("SELECT id, status, pattern, text FROM guards JOIN cards ON id = card")
+    if as_json:
+        print_json([dict(row) for row in rows])
+    elif rows:
+        print_table(("id", "status", "stops", "card"), rows)
+    else:
+        say("No guards. `culi guard ID` makes one from a card.")

@@ -1,0 +1,138 @@
+"""`culi remember`, `approve`, `reject`, `edit` and `forget`."""
+
+import time
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from culi_learn.base import config
+from culi_learn.base.errors import CuliError, UsageError
+from culi_learn.base.home import Home
+from culi_learn.cards import steering
+from culi_learn.cards.card import Card
+from culi_learn.cards.holds import BY_AGENT, REVIEW_FIRST, hold_reason
+from culi_learn.cards.view import describe
+from culi_learn.cards.wording import card_text
+from culi_learn.cli.options import CardId, CardIds, JsonFlag
+from culi_learn.cli.output import answer, ask_text, interactive
+from culi_learn.cli.scopes import SCOPE_HELP, where, with_scope
+from culi_learn.cli.state import editable
+from culi_learn.hosts.folders import in_agents_shell
+from culi_learn.pipelines import forget as forgetting
+from culi_learn.pipelines.setup.wiring import sync_guard_hooks
+from culi_learn.store.database import Database
+
+Scope = Annotated[str | None, typer.Option(help=SCOPE_HELP)]
+GlobalFlag = Annotated[bool, typer.Option("--global", help="For all your projects.")]
+
+
+def remember(
+    text: Annotated[list[str], typer.Argument(help="What the agent should do.")],
+    everywhere: GlobalFlag = False,
+    scope: Scope = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Make a card at once, for this project unless you say otherwise.
+
+    Example: culi remember "Use pnpm, not npm."
+    """
+    home, words = Home(), card_text(" ".join(text))
+    hold = BY_AGENT if in_agents_shell() else hold_reason(words)
+    hold = hold or (REVIEW_FIRST if config.load(home).review_first else "")
+    with editable(home) as db:
+        draft = with_scope(
+            db, Card(words, hold=hold), "global" if everywhere else scope or "project"
+        )
+        _report(db, [steering.remember(db, draft, "command line", time.time())], as_json)
+
+
+def approve(ids: CardIds, as_json: JsonFlag = False) -> None:
+    """Make cards active, so that the agent gets them.
+
+    Example: culi approve c1a2b3c
+    """
+    _refuse_agents("approve a card")
+    with editable(Home()) as db:
+        cards = [steering.find(db, given) for given in ids]
+        retired = [
+            old for card in cards for old in steering.approve(db, steering.find(db, card.id))
+        ]
+        _report(db, cards, as_json, retired)
+
+
+def reject(ids: CardIds, as_json: JsonFlag = False) -> None:
+    """Withdraw cards. They are kept, so that the same lesson does not come back.
+
+    Example: culi reject c1a2b3c
+    """
+    with editable(Home()) as db:
+        cards = [steering.find(db, given) for given in ids]
+        _report(db, [steering.reject(db, card) for card in cards], as_json)
+
+
+def edit(
+    card_id: CardId,
+    words: Annotated[str | None, typer.Argument(metavar="[TEXT]", help="The new text.")] = None,
+    text: Annotated[str | None, typer.Option(help="The new text, as an option.")] = None,
+    scope: Scope = None,
+    everywhere: GlobalFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Change a card's text or scope. With neither, edit the text at a prompt.
+
+    Example: culi edit c1a2b3c --text "Use pnpm, never npm or yarn." --scope global
+    """
+    _refuse_agents("edit a card")
+    text, scope = words if text is None else text, "global" if everywhere else scope
+    with editable(Home()) as db:
+        card = steering.find(db, card_id)
+        if text is None and scope is None:
+            if not interactive():
+                raise UsageError("Say what to change, with --text or --scope.")
+            text = ask_text("Card", card.text)
+        card = steering.find(db, card.id)  # the worker may have changed it meanwhile
+        card = card if text is None else replace(card, text=card_text(text))
+        _report(db, [steering.edit(db, with_scope(db, card, scope) if scope else card)], as_json)
+
+
+def forget(
+    ids: CardIds,
+    _: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Erase cards and the words behind them. The agent's own transcripts are not touched.
+
+    Example: culi forget c1a2b3c
+    """
+    home = Home()
+    with editable(home) as db:
+        cards = [steering.find(db, given) for given in ids]
+        exported = "SELECT DISTINCT file FROM exports WHERE card = ?"
+        files = sorted({file for card in cards for (file,) in db.rows(exported, card.id)})
+        guarded = any(describe(db, card)["guards"] for card in cards)
+        for card in cards:
+            forgetting.forget(home, db, card)
+        if guarded:
+            sync_guard_hooks(home, db)
+    lines = [f"{card.id} is erased." for card in cards]
+    lines += [f"{file} still has the text. `culi export --apply` updates it." for file in files]
+    answer({"forgotten": [c.id for c in cards], "still_in": files}, "\n".join(lines), as_json)
+
+
+def _refuse_agents(action: str) -> None:
+    if in_agents_shell() and not interactive():
+        raise CuliError(f"An agent cannot {action}. Run this in your own terminal.")
+
+
+def _report(
+    db: Database, cards: list[Card], as_json: bool, retired: list[Card] | None = None
+) -> None:
+    described = [describe(db, steering.find(db, card.id)) for card in (*cards, *(retired or ()))]
+    lines = []
+    for card in described:
+        lines.append(f"{card['id']} {card['status']} ({where(card)}): {card['text']}")
+        if card["status"] == "candidate":
+            since = f", since {card['hold']}" if card["hold"] else ""
+            lines.append(f"It waits for approval{since}: `culi approve {card['id']}`")
+    answer(described[0] if len(cards) == 1 else described[: len(cards)], "\n".join(lines), as_json)

@@ -1,0 +1,60 @@
+"""The one line that the user, and not the model, gets at the start of a session."""
+
+import json
+import os
+import time
+
+from culi_learn.base.home import Home, json_names, write_atomic
+from culi_learn.base.text import count, head, one_line
+from culi_learn.hook.memory import Memory, read_json
+from culi_learn.hook.payload import Payload
+
+_REMINDER_SECS = 86_400
+
+
+def notice(home: Home, payload: Payload, memory: Memory) -> str:
+    # Nobody reads a script's notices, so they are kept for a person's session.
+    unseen = payload.host == "claude" and payload.is_scripted
+    parts = [_stopped(home, memory), *([] if unseen else _news(home, memory))]
+    return "culi: " + " · ".join(filter(None, parts)) if any(parts) else ""
+
+
+def _stopped(home: Home, memory: Memory) -> str:
+    if os.path.exists(home.paused):
+        return "learning is paused (`culi resume`)"
+    stopped = read_json(home.stopped)
+    if why := memory.problem or (time.time() < stopped.get("until", 0) and stopped["why"]):
+        cause = head(one_line(why).partition(". ")[0].rstrip("."), 160)
+        return f"learning has stopped: {cause} (`culi doctor`)"
+    if parked := len(json_names(home.parked)):
+        return f"{count(parked, 'session')} could not be learned from (`culi status`)"
+    return ""
+
+
+def _news(home: Home, memory: Memory) -> list[str]:
+    file, project = home.path("noticed.json"), "".join(memory.projects[:1])
+    noticed = read_json(file)
+    seen, reminded_at = noticed.get(project, (0, 0))
+    parts = []
+    new = "kind != 'pattern' AND id IN (SELECT card FROM changes WHERE number > ?)"
+    if active := memory.rows("id, text", new, seen, order="changed_at DESC"):
+        card, text = active[0]
+        more = f" and {len(active) - 1} more" if active[1:] else ""
+        parts.append(f'now active: "{head(text, 50)}"{more} (undo: `culi reject {card}`)')
+    waiting = memory.query(
+        "SELECT changes.number FROM cards JOIN changes ON card = id "
+        f"WHERE status = 'candidate' AND {memory.in_scope}",
+        *memory.scope_values,
+    )
+    if waiting and (
+        any(n > seen for (n,) in waiting) or time.time() > reminded_at + _REMINDER_SECS
+    ):
+        parts.append(f"{count(len(waiting), 'candidate')} to review (`culi review`)")
+        reminded_at = time.time()
+    if parts:
+        noticed[project] = (memory.latest_change, reminded_at)
+        try:  # noqa: SIM105 (contextlib is too slow to import in a hook)
+            write_atomic(file, json.dumps(noticed).encode())
+        except OSError:
+            pass
+    return parts

@@ -1,0 +1,59 @@
+"""`remember: …` at the start of a prompt makes a card at once, with no model."""
+
+import os
+import time
+
+from culi_learn.base.errors import UsageError
+from culi_learn.base.home import Home, is_within
+from culi_learn.base.text import head
+from culi_learn.cards.holds import REVIEW_FIRST, SCRIPTED, hold_reason
+from culi_learn.cards.wording import card_text, dictated, remembered_id
+from culi_learn.hook.memory import Memory
+from culi_learn.hook.payload import Payload
+from culi_learn.queue.publish import publish_note
+
+
+def remember(
+    home: Home, payload: Payload, memory: Memory, prompt: str
+) -> tuple[dict[str, str], str]:
+    """The card if it is active, and a line for the user."""
+    if _is_ignored(payload, memory):
+        return {}, "culi: this project is ignored, so nothing was remembered."
+    try:
+        text = card_text(dictated(prompt))
+    except UsageError as error:
+        return {}, f"culi: nothing was remembered. {error}"
+    hold = hold_reason(text) or _reviewed_first(home)
+    hold = SCRIPTED if payload.is_scripted else hold
+    card, place = remembered_id(text, memory.place.aliases[0]), memory.place
+    note = {"id": card, "text": text, "hold": hold, "root": place.root, "aliases": place.aliases}
+    publish_note(home, "remember", {**note, "session_id": payload.session_id, "at": time.time()})
+    if hold:
+        return {}, f"culi: this waits for approval, since {hold}. `culi approve {card}`"
+    return {card: text}, f'culi: remembered "{head(text, 60)}" (undo: `culi reject {card}`)'
+
+
+def _is_ignored(payload: Payload, memory: Memory) -> bool:
+    folder = os.path.realpath(payload.cwd)
+    return any(
+        is_within(folder, value) if kind == "folder" else value in memory.projects
+        for kind, value in memory.query(
+            "SELECT kind, value FROM exclusions WHERE kind IN ('folder', 'project')"
+        )
+    )
+
+
+def _reviewed_first(home: Home) -> str:
+    if not os.path.isfile(home.config):
+        return ""
+    with open(home.config, "rb") as file:
+        lines = file.read().lower().split(b"\n")
+    # Parsing the config would double the hook's time, and it is rarely needed.
+    if not any(b"review" in line and b"true" in line.partition(b"#")[0] for line in lines):
+        return ""
+    from culi_learn.base import config
+
+    try:
+        return REVIEW_FIRST if config.load(home).review_first else ""
+    except UsageError:
+        return "the config cannot be read"

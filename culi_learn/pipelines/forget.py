@@ -1,0 +1,69 @@
+"""Erase a card, and its words wherever the home holds them. Only hashes stay."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from culi_learn.base.digest import digest
+from culi_learn.base.home import Home, write_atomic
+from culi_learn.cards import table
+from culi_learn.cards.card import Card
+from culi_learn.store import exclusions
+from culi_learn.store.database import Database
+
+_GAP = "[forgotten]"
+_SHORTEST_PHRASE = 6  # "no" occurs everywhere, and gives nothing away
+_JSON_COLUMNS = {"windows": "body", "transcripts": "state", "meta": "value", "calls": "receipt"}
+
+
+def forget(home: Home, db: Database, card: Card) -> None:
+    evidence = table.evidence_of(db, card.id)
+    phrases = [card.text.rstrip(".。"), *(e.quote for e in evidence), card.failed, card.worked]
+    spelled = (p.split() for p in phrases if len(p.encode()) >= _SHORTEST_PHRASE)
+    words = re.compile("|".join(r"\s+".join(map(re.escape, p)) for p in spelled) or "(?!)", re.I)
+    with db.transaction():
+        db.run("DELETE FROM cards WHERE id = ?", card.id)
+        db.run("DELETE FROM drafts WHERE ? IN ('', project)", card.project)
+        for item in evidence:
+            if item.window is None:  # a `remember:` prompt, which may not have been read yet
+                exclusions.add(db, "dictation", digest(item.session, item.quote))
+            else:
+                _erase_window(db, item.window, words)
+        for name, column in _JSON_COLUMNS.items():
+            for row, stored in db.rows(f"SELECT rowid, {column} FROM {name} WHERE {column} != ''"):
+                value = json.loads(stored)
+                if (scrubbed := _scrubbed(value, words)) != value:
+                    sql = f"UPDATE {name} SET {column} = ? WHERE rowid = ?"
+                    db.run(sql, json.dumps(scrubbed), row)
+        db.run("INSERT INTO card_terms (card_terms) VALUES ('rebuild')")
+    db.wipe_free_space()
+    for log in Path(home.logs).glob("culi.log*"):
+        write_atomic(str(log), words.sub(_GAP, log.read_text("utf-8", "replace")).encode())
+
+
+def _erase_window(db: Database, window: int, words: re.Pattern[str]) -> None:
+    db.run("UPDATE windows SET status = 'forgotten', body = '' WHERE id = ?", window)
+    db.run("DELETE FROM observations WHERE window = ?", window)
+    for row, quote in db.rows("SELECT rowid, quote FROM evidence WHERE window = ?", window):
+        db.run("UPDATE evidence SET quote = ? WHERE rowid = ?", words.sub(_GAP, quote), row)
+    # The agent's reply often repeats the words in its own way.
+    transcript = db.value("SELECT transcript FROM windows WHERE id = ?", window)
+    db.run(
+        "UPDATE windows SET body = json_set(body, '$.before', '') WHERE body != '' AND id = "
+        "(SELECT min(id) FROM windows WHERE transcript = ? AND id > ? AND kind = 'turn')",
+        *(transcript, window),
+    )
+    db.run(
+        "UPDATE transcripts SET state = json_remove(state, '$.builder.agent_text', "
+        "'$.builder.agent_action') WHERE path = ?",
+        transcript,
+    )
+
+
+def _scrubbed(value: Any, words: re.Pattern[str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _scrubbed(item, words) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_scrubbed(item, words) for item in value]
+    return words.sub(_GAP, value) if isinstance(value, str) else value

@@ -1,0 +1,1 @@
+"""Style cards, from many small observations."""

@@ -1,0 +1,26 @@
+"""Why learning has stopped. It is a file, since the cause may be the database."""
+
+import json
+import math
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from culi_learn.base.home import Home, remove, write_atomic
+from culi_learn.base.redact import redact
+
+
+def write(home: Home, why: str | None, until: float = math.inf) -> None:
+    with suppress(OSError):
+        if why:
+            write_atomic(home.stopped, json.dumps({"why": redact(why), "until": until}).encode())
+        else:
+            remove(home.stopped)
+
+
+def read(home: Home) -> str:
+    try:
+        notice = json.loads(Path(home.stopped).read_bytes())
+        return str(notice["why"]) if time.time() < notice["until"] else ""
+    except (OSError, ValueError, LookupError, TypeError):
+        return ""

@@ -1,0 +1,131 @@
+import os
+
+import pexpect
+import pytest
+
+from tests.support.answers import PNPM, answer, lesson
+from tests.support.world import BIN, git, wait_until
+
+WORDS = "no, deploy only to the zanzibar cluster"
+CARD = "Deploy only to the zanzibar cluster."
+
+
+def test_remember_then_edit_the_text_and_scope(world):
+    world.repo()
+    card = world.json("remember", "Use", "tabs.")
+    assert (card["status"], card["scope"], card["text"]) == ("active", "project", "Use tabs.")
+    for scope, qualifier in (("global", None), ("language:Go", "go"), ("branch", "main")):
+        edited = world.json("edit", card["id"][:5], "--scope", scope)
+        assert (edited["scope"], edited["qualifier"]) == (scope.partition(":")[0], qualifier)
+    assert world.json("edit", card["id"], "--text", "Use\nspaces.")["text"] == "Use spaces."
+    assert world.json("remember", "Be brief.", "--global")["scope"] == "global"
+    assert [c["text"] for c in world.json("cards", "space")] == ["Use spaces."]
+    assert [c["text"] for c in world.json("cards", "--scope", "Global")] == ["Be brief."]
+    assert len(world.json("cards", "--here", cwd=world.repo("other"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "fix"),
+    [
+        (["approve", "c000000"], "culi cards"),
+        (["remember", " "], "no words"),
+        (["remember", "word " * 100], "400"),
+        (["remember", "x", "--scope", "team"], "global, project"),
+        (["cards", "--status", "new"], "candidate"),
+        (["review"], "culi approve"),
+        (["ignore", "--undo", "."], "not ignored"),
+    ],
+)
+def test_bad_usage_names_the_fix(world, arguments, fix):
+    done = world.culi(*arguments)
+    assert done.returncode == 2 and fix in done.stderr
+
+
+def test_an_agent_can_only_propose(world):
+    agent = {"CLAUDECODE": "1"}
+    card = world.json("remember", "Use tabs.", env=agent)
+    assert card["status"] == "candidate"
+    assert world.culi("approve", card["id"], env=agent).returncode == 1
+    assert world.json("approve", card["id"])["status"] == "active"
+
+
+def test_approving_retires_what_the_card_replaces(world):
+    old = world.add("Use npm.")
+    new = world.add(PNPM, status="candidate", overrides=old)
+    world.culi("approve", new)
+    assert [card["id"] for card in world.cards("active")] == [new]
+    world.culi("approve", old)
+    assert [card["id"] for card in world.cards("active")] == [old]
+
+
+def test_review_takes_one_key_for_each_candidate(world, model):
+    model.will(answer(lesson(explicit=False)))
+    world.learn(world.session().corrected())
+    for confidence, text in ((0.8, "Second."), (0.7, "Third."), (0.6, "Fourth.")):
+        world.add(text, status="candidate", confidence=confidence)
+    env = os.environ | {"TERM": "xterm"}
+    terminal = pexpect.spawn(str(BIN / "culi"), ["review"], env=env, encoding="utf-8")
+    steps = [("no, we use pnpm here", "a"), ("Second.", "r"), ("Third.", "e")]
+    steps += [("Card: Third.", " Amended.\r"), ("Third. Amended.", "c"), ("lobal", "g")]
+    for shown, keys in [*steps, ("global", "a"), ("Fourth.", "s")]:
+        terminal.expect_exact(shown)
+        wait_until(lambda: not terminal.getecho())  # a key typed earlier would be discarded
+        terminal.send(keys)
+    terminal.expect("2 approved, 1 rejected, 1 skipped")
+    assert [(c["text"], c["status"], c["scope"]) for c in world.cards()] == [
+        (PNPM, "active", "project"),
+        ("Second.", "rejected", "project"),
+        ("Third. Amended.", "active", "global"),
+        ("Fourth.", "candidate", "project"),
+    ]
+
+
+def test_forget_erases_the_words_and_a_remine_does_not_bring_them_back(world, model):
+    session = (
+        world.session().corrected(WORDS).agent("I will stick to zanzibar.").user("now add tests")
+    )
+    style = [{"text": "Names the zanzibar cluster", "quote": "zanzibar cluster"}]
+    model.will(answer(lesson(CARD, WORDS, conflict="Deploy anywhere"), style=style))
+    world.learn(session)
+    kept = world.add(PNPM)
+    world.start()
+    assert world.culi("forget", world.cards()[0]["id"]).returncode == 0
+    assert b"zanzibar" not in world.stored_bytes()
+    assert [card["id"] for card in world.json("cards", "pnpm")] == [kept]
+    world.learn(session, from_start=True)
+    assert "zanzibar" not in str(model.data()) and b"zanzibar" not in world.stored_bytes()
+
+
+def test_a_forgotten_remember_is_not_mined_from_its_transcript(world, model):
+    session = world.session().user("add a date picker").user(f"remember: {CARD}")
+    world.prompt(f"remember: {CARD}", session.id)
+    world.culi("forget", world.cards()[0]["id"])
+    world.learn(session)
+    assert "zanzibar" not in model.sent and b"zanzibar" not in world.stored_bytes()
+
+
+def test_while_paused_nothing_is_read_or_sent_and_nothing_is_lost(world, model):
+    model.will(answer(lesson()))
+    world.culi("pause")
+    assert world.learn(world.session().corrected(), automatic=True).paused
+    assert not model.requests and b"pnpm" not in world.stored_bytes()
+    assert "culi resume" in world.start().notice
+    world.culi("resume")
+    assert world.learn().created == 1
+
+
+def test_nothing_of_an_ignored_project_is_read_or_sent(world, model):
+    remote = "git@example.com:acme/shop.git"
+    world.repo(remote=remote)
+    git(world.project, "worktree", "add", "-q", world.root / "shop-fix", "-b", "fix")
+    world.learn(world.session().corrected("the zanzibar deal is signed"), backend="offline")
+    world.culi("ignore", ".")
+    places = (world.project, world.root / "shop-fix", world.repo("clone", remote))
+    sessions = [world.session(cwd=place).corrected(WORDS) for place in places]
+    world.learn(*sessions, world.session(cwd=world.repo("other")).corrected())
+    assert "ignored" in world.prompt(f"remember: {CARD}", cwd=places[1]).notice
+    assert "zanzibar" not in model.sent and b"zanzibar" not in world.stored_bytes()
+    assert "pnpm" in model.sent and world.json("status")["ignored"] == [str(world.project)]
+    world.culi("ignore", "--undo", world.project)
+    world.learn(sessions[2])
+    assert "zanzibar" in model.sent
