@@ -145,7 +145,7 @@ def _blocks(path: Path, text: str) -> dict[str, tuple[re.Match[str], re.Match[st
 
 def _check_links(path: Path) -> None:
     """A cloned repository could link a file to any private one. The user's dotfiles may."""
-    path, real = path.absolute(), Path(os.path.realpath(path))
+    path, real = Path(os.path.abspath(path)), Path(os.path.realpath(path))
     for folder in path.parents:
         if Path.home().is_relative_to(folder) or not (folder / ".git").exists():
             continue

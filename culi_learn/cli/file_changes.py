@@ -1,0 +1,24 @@
+"""Show the files that a command writes, or would."""
+
+from culi_learn.cli.output import say
+from culi_learn.hosts.marked_block import FileChange
+
+_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def described(change: FileChange) -> dict[str, object]:
+    return {"path": str(change.path), "changed": change.changed, "diff": change.diff()}
+
+
+def show(changes: list[FileChange], *, applied: bool) -> None:
+    changes = [change for change in changes if change.changed]
+    for change in changes:
+        if applied:
+            say(f"{'Removed' if change.new is None else 'Wrote'} {change.path}")
+        else:
+            for line in [*change.diff().split("\n"), ""]:
+                say(line, _STYLES.get(line[:1], ""))
+    if not changes:
+        say("No file needs to change.")
+    elif not applied:
+        say("Nothing was written. To write this, run it again with --apply.", "bold")

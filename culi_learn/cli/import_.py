@@ -1,0 +1,55 @@
+"""`culi import`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from culi_learn.base import config
+from culi_learn.base.home import Home
+from culi_learn.base.text import count
+from culi_learn.cards.view import describe
+from culi_learn.cli.options import JsonFlag
+from culi_learn.cli.output import print_json, print_table, say
+from culi_learn.cli.state import snapshot
+from culi_learn.pipelines.share import importing, sources
+from culi_learn.pipelines.share.checkout import all_checkouts, checkout_at, refuse_ignored
+from culi_learn.queue import spool
+from culi_learn.store.database import open_database
+
+
+def import_(
+    path: Annotated[Path, typer.Argument(help="An instruction file, a card file, or a folder.")],
+    everywhere: Annotated[
+        bool, typer.Option("--global", help="Take bullets as candidates for all projects.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the cards.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Make cards from an instruction file's bullets, exported cards, or the Go culi's cards.
+
+    Example: culi import CLAUDE.md
+    """
+    home, path = Home(), path.expanduser()
+    review_first = config.load(home).review_first
+    with snapshot(home) if dry_run else open_database(home) as db:
+        spool.apply(home, db)
+        refuse_ignored(home, db, str(path.resolve()))
+        found = sources.find(path, everywhere=everywhere)
+        here, others = checkout_at(home, db, "."), [*all_checkouts(home, db)]
+        result = importing.store(db, found, here, others, review_first=review_first)
+        importing.note_loaded(db, path, here)
+        cards = [describe(db, card) for card in result.added]
+    for where, why in result.skipped:
+        say(f"Skipped {where}: {why}.", "yellow", stderr=True)
+    if as_json:
+        skipped = [{"where": where, "why": why} for where, why in result.skipped]
+        print_json({"added": len(cards), "known": result.known, "skipped": skipped, "cards": cards})
+        return
+    if cards:
+        rows = ((c.id, c.status, c.scope, c.text, c.hold) for c in result.added)
+        print_table(("id", "status", "scope", "card", "waits because"), rows)
+    verb = "Would add" if dry_run else "Added"
+    say(f"{verb} {count(len(cards), 'card')}; {result.known} already known.")
+    if not dry_run and any(card.status == "candidate" for card in result.added):
+        say("`culi review` goes through the candidates.")

@@ -1,0 +1,1 @@
+"""Cards out to files and back in, and the MCP server."""
