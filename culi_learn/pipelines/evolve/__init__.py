@@ -1,0 +1,1 @@
+"""Skills, commands and subagents, drafted from groups of related cards."""
