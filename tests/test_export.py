@@ -120,6 +120,19 @@ def test_hooks_skip_a_card_only_for_hosts_that_load_its_file(world, repo, files,
     assert [host for host in HOSTS if not left_to_hooks(host)] == served
 
 
+def test_the_hook_delivers_a_card_again_when_its_file_is_gone(world, repo):
+    stock(PNPM)
+    export(world)
+    start = {"hook_event_name": "SessionStart", "source": "startup", "cwd": str(repo)}
+
+    def context(session):
+        return world.hook({**start, "session_id": session}).stdout.partition("<culi-cards>")[2]
+
+    assert PNPM not in context("one")
+    shutil.rmtree(repo / ".claude")
+    assert PNPM in context("two")
+
+
 def test_a_bullet_past_what_the_host_reads_is_still_delivered(world, repo):
     memory = memory_file(str(repo))
     memory.parent.mkdir(parents=True)

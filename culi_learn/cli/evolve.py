@@ -13,12 +13,11 @@ from culi_learn.base.text import count
 from culi_learn.cli import file_changes
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import dollars, print_json, say
+from culi_learn.cli.state import editable
 from culi_learn.hosts.folders import HOST_NAMES
 from culi_learn.llm.choose import NoBackend, choose
 from culi_learn.llm.metered import MeteredModel, Totals
 from culi_learn.pipelines.share.checkout import EVERYWHERE, checkout_at
-from culi_learn.queue import spool
-from culi_learn.store.database import open_database
 
 
 def evolve(
@@ -53,8 +52,7 @@ def evolve(
         say(f"Drafting with {chosen.strong_model} ({chosen.account})…", "dim", stderr=True)
         return MeteredModel(chosen, db, settings, ignore_caps=ignore_caps, totals=usage)
 
-    with open_database(home) as db:
-        spool.apply(home, db)
+    with editable(home) as db:
         checkout = EVERYWHERE if everywhere else checkout_at(home, db, ".")
         result = Evolution(db, checkout, target.lower()).run(model, limit=limit, redo=redo)
     changes = [change for _, change in result.drafts]

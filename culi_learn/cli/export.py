@@ -11,11 +11,9 @@ from culi_learn.base.home import Home
 from culi_learn.cli import file_changes
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import print_json, say
-from culi_learn.cli.state import snapshot
+from culi_learn.cli.state import editable, snapshot
 from culi_learn.pipelines.share import exporting
 from culi_learn.pipelines.share.checkout import EVERYWHERE, all_checkouts, checkout_at
-from culi_learn.queue import spool
-from culi_learn.store.database import open_database
 
 _TARGET_HELP = (
     "rules (.claude/rules/culi.md, the default), claude (CLAUDE.md), codex (AGENTS.md), "
@@ -46,8 +44,7 @@ def export(
     target, home = _target(target), Home()
     applied = folder is not None if apply is None else apply
     plans, problems = [], []
-    with open_database(home) if applied else snapshot(home) as db:
-        spool.apply(home, db)
+    with editable(home) if applied else snapshot(home) as db:
         chosen = [*all_checkouts(home, db)] if every_project else [checkout_at(home, db, ".")]
         for checkout in chosen + [EVERYWHERE] * with_global:
             try:

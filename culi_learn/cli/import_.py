@@ -11,11 +11,10 @@ from culi_learn.base.text import count
 from culi_learn.cards.view import describe
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import print_json, print_table, say
-from culi_learn.cli.state import snapshot
+from culi_learn.cli.state import editable, snapshot
+from culi_learn.pipelines.gen.consent import require_not_ignored
 from culi_learn.pipelines.share import importing, sources
-from culi_learn.pipelines.share.checkout import all_checkouts, checkout_at, refuse_ignored
-from culi_learn.queue import spool
-from culi_learn.store.database import open_database
+from culi_learn.pipelines.share.checkout import all_checkouts, checkout_at
 
 
 def import_(
@@ -32,9 +31,8 @@ def import_(
     """
     home, path = Home(), path.expanduser()
     review_first = config.load(home).review_first
-    with snapshot(home) if dry_run else open_database(home) as db:
-        spool.apply(home, db)
-        refuse_ignored(home, db, str(path.resolve()))
+    with snapshot(home) if dry_run else editable(home) as db:
+        require_not_ignored(home, db, str(path.resolve()))
         found = sources.find(path, everywhere=everywhere)
         here, others = checkout_at(home, db, "."), [*all_checkouts(home, db)]
         result = importing.store(db, found, here, others, review_first=review_first)

@@ -8,12 +8,9 @@ from dataclasses import dataclass
 from culi_learn.base.errors import UsageError
 from culi_learn.base.home import Home
 from culi_learn.base.place import Place, ancestors, locate
-from culi_learn.store import exclusions, projects
+from culi_learn.pipelines.gen.consent import require_not_ignored
+from culi_learn.store import projects
 from culi_learn.store.database import Database
-
-
-class Ignored(UsageError):
-    """The user told us to leave this project alone."""
 
 
 @dataclass(frozen=True)
@@ -27,16 +24,9 @@ class Checkout:
 EVERYWHERE = Checkout("", "", Place("", []))
 
 
-def refuse_ignored(home: Home, db: Database, folder: str) -> None:
-    try:
-        exclusions.load(home, db).check_place(folder, locate(folder))
-    except exclusions.Excluded:
-        raise Ignored(f"{folder} is ignored. `culi ignore --undo PATH` ends that.") from None
-
-
 def checkout_at(home: Home, db: Database, folder: str) -> Checkout:
     folder = os.path.realpath(folder)
-    refuse_ignored(home, db, folder)
+    require_not_ignored(home, db, folder)
     place = locate(folder)
     top = next((above for above in ancestors(folder) if f"dir:{above}" in place.aliases), folder)
     return Checkout(projects.register(db, place), top, place)
@@ -46,6 +36,6 @@ def all_checkouts(home: Home, db: Database) -> Iterator[Checkout]:
     """Each known project that is not ignored, and is still where it was."""
     for project, root in db.rows("SELECT id, root FROM projects ORDER BY name, root"):
         if os.path.isabs(root) and os.path.isdir(root):
-            with suppress(Ignored):
+            with suppress(UsageError):
                 if (checkout := checkout_at(home, db, root)).project == project:
                     yield checkout

@@ -15,7 +15,8 @@ from culi_learn.cards.card import Card
 from culi_learn.cards.search import search
 from culi_learn.cards.selection import Selection
 from culi_learn.cards.wording import card_text
-from culi_learn.pipelines.share.checkout import Ignored, checkout_at
+from culi_learn.pipelines.gen.consent import is_ignored
+from culi_learn.pipelines.share.checkout import checkout_at
 from culi_learn.pipelines.share.intake import Intake
 from culi_learn.queue import spool
 from culi_learn.store.database import open_database, scratch_copy
@@ -33,9 +34,7 @@ def build(home: Home, folder: str, version: str) -> MCPServer:
         """Search the rules and lessons that the user has taught for this project, by keywords."""
         with _explained(), scratch_copy(home) as db:
             spool.apply(home, db)
-            try:
-                checkout_at(home, db, folder)
-            except Ignored:
+            if is_ignored(home, db, folder):
                 return []
             applying = Selection(db.rows, folder).deliverable("1")
             found = [card for card in search(db, query[:_MAX_QUERY_CHARS]) if card.id in applying]
