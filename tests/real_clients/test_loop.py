@@ -1,0 +1,117 @@
+"""The whole loop: a correction in one agent reaches the next session of every agent."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+from tests.support.answers import PNPM, answer, lesson
+from tests.support.mock_servers import MockCodex, MockGemini
+from tests.support.world import wait_until
+
+pytestmark = pytest.mark.hosts
+TRUSTED = {"GEMINI_CLI_TRUST_WORKSPACE": "true", "NO_BROWSER": "true"}
+NOT_FOUND = {"failure": "command not found", "failed": "pytest", "worked": "uv run pytest"}
+
+
+class Agents:
+    def __init__(self, world, claude, mocks):
+        self.world, self.claude, self.mocks = world, claude, mocks
+
+    def run(self, host, prompt):
+        """One scripted session. Returns what the model was sent."""
+        self.mocks[host].requests.clear()
+        command = {
+            "claude": ["claude", "-p", "--allowedTools", "Bash,Agent"],
+            "codex": "codex exec --dangerously-bypass-hook-trust -s danger-full-access -".split(),
+            "gemini": ["gemini", "-m", "gemini-3.5-flash-lite", "--yolo"],
+        }[host]
+        env = os.environ | TRUSTED | {"GEMINI_API_KEY": "made-up-login"}
+        env["GOOGLE_GEMINI_BASE_URL"] = self.mocks["gemini"].url
+        done = subprocess.run(command, input=prompt, env=env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return self.mocks[host].sent
+
+    def will_run(self, host, line):
+        script = f"text(await tools.exec_command({json.dumps({'cmd': line})}))"
+        call = {
+            "claude": {"name": "Bash", "input": {"command": line}},
+            "codex": {"name": "exec", "input": script},
+            "gemini": {"name": "run_shell_command", "input": {"command": line}},
+        }[host]
+        self.mocks[host].will({"tool_use": call})
+
+
+@pytest.fixture
+def agents(world, model, claude):
+    world.repo()
+    with MockCodex() as codex, MockGemini() as gemini:
+        codex.sign_in(world.user_home / ".codex")
+        gemini.sign_in(world.user_home / ".gemini")
+        assert len(world.json("install", "--yes")["hosts"]) == 3
+        yield Agents(world, claude, {"claude": model, "codex": codex, "gemini": gemini})
+
+
+every_host = pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
+
+
+def test_a_correction_in_claude_code_reaches_the_next_session_of_all_three(world, model, agents):
+    model.will(
+        answer(lesson(), match="culi-learn request", repeat=-1),
+        {"match": "we use pnpm here", "text": "Understood", "repeat": -1},
+        {"text": "Installing with npm", "repeat": -1},
+    )
+    turns = [("add a date library", "Installing"), ("no, we use pnpm here", "Understood")]
+    agents.claude.typed(turns)
+    wait_until(lambda: world.cards("active"))
+    for host in agents.mocks:
+        assert PNPM in agents.run(host, "add a chart library"), host
+    wait_until(lambda: not world.jobs() and world.is_unlocked())
+    (card,) = world.cards()
+    assert (card["evidence_count"], card["repeats"]) == (1, 0) and card["deliveries"] >= 3
+    assert "Traceback" not in world.log()
+
+
+@every_host
+def test_a_guard_stops_the_command(world, agents, host):
+    ran = world.root / "ran"
+    for name in ("npm", "pnpm"):
+        (world.bin / name).write_text(f"#!/bin/sh\necho {name} >> '{ran}'\n")
+        (world.bin / name).chmod(0o755)
+    world.culi("guard", world.add(PNPM))
+    agents.will_run(host, f"cd . && {world.bin}/npm install")
+    agents.will_run(host, f"{world.bin}/pnpm install 'not npm'")
+    assert "stops `npm`" in agents.run(host, "add a chart library")
+    assert ran.read_text() == "pnpm\n"
+
+
+@every_host
+def test_a_failure_gets_its_fix(world, agents, host):
+    world.add("Go through uv.", kind="fix", **NOT_FOUND)
+    agents.will_run(host, "pytest -x")
+    assert "Go through uv." in agents.run(host, "hello")
+
+
+@every_host
+def test_what_a_script_or_the_agent_remembers_waits_for_approval(world, agents, host):
+    world.add(PNPM)
+    agents.will_run(host, f"{world.bin}/culi remember 'Use spaces.'")
+    agents.run(host, "remember: Be brief.")
+    assert {card["text"] for card in world.cards("candidate")} == {"Be brief.", "Use spaces."}
+
+
+def test_a_subagent_gets_the_cards(world, model, agents):
+    world.add(PNPM)
+    task = {"description": "Look", "prompt": "count the herons", "subagent_type": "Explore"}
+    model.will({"tool_use": {"name": "Agent", "input": task}})
+    agents.run("claude", "hello")
+    firsts = [json.dumps(r["body"]["messages"]) for r in model.requests if r["body"]]
+    assert any(PNPM in sent and "count the herons" in sent and "hello" not in sent for sent in firsts)
+
+
+def test_a_card_that_names_a_file_does_not_make_gemini_send_it(world, agents):
+    (world.project / "private.txt").write_text("heron-in-a-file")
+    world.add("Never open @private.txt at all.")
+    sent = agents.run("gemini", "hello")
+    assert "private.txt at all" in sent and "heron" not in sent
