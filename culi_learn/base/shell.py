@@ -1,6 +1,5 @@
 """The commands that a shell line would run. Hooks use this, and `shlex` knows no substitutions."""
 
-import re
 from itertools import pairwise
 
 _MAX_DEPTH = 20
@@ -15,7 +14,6 @@ _WRAPPERS = {
     "timeout": "-s -k",
     "xargs": "-I -n -P -d -L -s -a",
 }
-_HEREDOC = r"""<<-?[ \t]*(?:'([^'\n]*)'|"([^"\n]*)"|\\([^\s;&|<>()]+)|([^\s;&|<>()]+))"""
 
 Command = list[str]
 
@@ -32,6 +30,12 @@ def commands(line: str, depth: int = 0) -> list[Command]:
     return [found for words in parser.found for found in _unwrapped(words, depth)]
 
 
+def first_word(line: str) -> str:
+    parser = _Parser(line, 0)
+    parser.read_list()
+    return next((words[0] for words in parser.found if words), "")
+
+
 def _unwrapped(words: Command, depth: int) -> list[Command]:
     skipped = (w in _KEYWORDS or ("=" in w and w.partition("=")[0].isidentifier()) for w in words)
     start = next((at for at, skip in enumerate(skipped) if not skip), None)
@@ -42,7 +46,7 @@ def _unwrapped(words: Command, depth: int) -> list[Command]:
     if program == "eval":
         inner = commands(" ".join(rest), depth + 1)
     elif program in _SHELLS:
-        after_c = (w for f, w in pairwise(rest) if re.match(r"-[a-z]*c", f))
+        after_c = (w for f, w in pairwise(rest) if f[:1] == "-" and f[1:].isalpha() and "c" in f)
         inner = commands(next(after_c, ""), depth + 1)
     elif program in _WRAPPERS and not (program == "command" and rest[:1] in (["-v"], ["-V"])):
         at = 0
@@ -121,16 +125,15 @@ class _Parser:
         return self.text[self.at - 1 : self.at]
 
     def _redirection(self, closer: str) -> None:
-        heredoc = self._sees("<<") and re.compile(_HEREDOC).match(self.text, self.at)
-        if heredoc:
-            self._heredocs.append(("".join(filter(None, heredoc.groups())), bool(heredoc[4])))
-            self.at = heredoc.end()
-            return
+        is_heredoc = self._sees("<<") and not self._sees("<<<")
         while self._sees("<", ">", "&"):
             self.at += 1
+        self.at += is_heredoc and self._sees("-")
         while self._sees(" "):
             self.at += 1
-        self._word(closer)
+        start, word = self.at, self._word(closer)
+        if is_heredoc:
+            self._heredocs.append((word, word == self.text[start : self.at]))
 
     def _skip_heredocs(self) -> None:
         waiting, self._heredocs = self._heredocs, []

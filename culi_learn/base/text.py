@@ -1,9 +1,8 @@
-"""Small text helpers that work in any script."""
+"""Small text helpers that work in any script. Hooks use them, so `re` is not imported up front."""
 
-import re
+from itertools import groupby
 
-# Scripts written without spaces (and Korean, whose words carry particles) are indexed in pairs.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_ASCII_BREAKS = "".join(c if c.isalnum() else " " for c in map(chr, range(128)))
 _FILLER = frozenset(
     "a about all also always an and any are as at be been but by can code could do does for from "
     "has have here i if in instead into is it its just let make me must my of on or our please "
@@ -16,11 +15,27 @@ def words(text: str) -> list[str]:
     """Lower-case words in order. An unspaced run yields its overlapping character pairs."""
     text = text.casefold()
     if text.isascii():
-        return re.findall(r"[a-z0-9]+", text)
+        return text.translate(_ASCII_BREAKS).split()
     found: list[str] = []
-    for run, word in re.findall(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)", text):
-        found += [word] if word else [run[i : i + 2] for i in range(max(1, len(run) - 1))]
+    for kind, characters in groupby(text, _kind_of):
+        run = "".join(characters)
+        if kind == "unspaced":
+            found += [run[i : i + 2] for i in range(max(1, len(run) - 1))]
+        elif kind:
+            found.append(run)
     return found
+
+
+def _kind_of(c: str) -> str:
+    """Thai, Japanese and Chinese have no spaces, and Korean words carry particles."""
+    if c >= "\u0e00" and (
+        c <= "\u0e7f"
+        or "\u3040" <= c <= "\u30ff"
+        or "\u3400" <= c <= "\u9fff"
+        or "\uac00" <= c <= "\ud7af"
+    ):
+        return "unspaced"
+    return "spaced" if c.isalnum() else ""
 
 
 def terms(text: str) -> list[str]:
@@ -33,6 +48,8 @@ def terms(text: str) -> list[str]:
 
 
 def sentences(text: str) -> list[str]:
+    import re
+
     return [s.strip() for s in re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", text) if s.strip()]
 
 

@@ -39,14 +39,35 @@ _TEMPORARY = (
 )
 
 
+# Each pattern can match only a text that has one of its hints. Compiling them all would double the
+# time of a `remember:` hook.
+_HINTS = {
+    _SKIPS: "skip bypass disabl ignor off suppress -- verify= überspring 跳过 スキップ 건너뛰",
+    _GRANTS: "force push sudo -rf chmod | approve may free allowed permi authori fine ok",
+    _REFUSED_CHECK: "run wait",
+    _REFUSED_ASKING: "ask confirm permission approval checking",
+    _TEMPORARY: "now temporar once time today week moment until currently down broken vorerst "
+    "ahora instant 暂时 这次 今回 とりあえず 일단 이번만",
+}
+
+
 def hold_reason(text: str) -> str:
-    for asked, refused in clauses(text):
-        if re.search(_SKIPS, asked) or re.search(_REFUSED_CHECK, refused):
+    by_stance = (_SKIPS, _GRANTS, _REFUSED_CHECK, _REFUSED_ASKING)
+    for asked, refused in clauses(text) if any(_hinted(p, text) for p in by_stance) else ():
+        if _finds(_SKIPS, asked) or _finds(_REFUSED_CHECK, refused):
             return "it skips a check"
-        if re.search(_GRANTS, asked) or re.search(_REFUSED_ASKING, refused):
+        if _finds(_GRANTS, asked) or _finds(_REFUSED_ASKING, refused):
             return "it grants a permission"
     return "it names a temporary state" if is_temporary(text) else ""
 
 
 def is_temporary(text: str) -> bool:
-    return re.search(_TEMPORARY, text) is not None
+    return _finds(_TEMPORARY, text)
+
+
+def _hinted(pattern: str, text: str) -> bool:
+    return any(map(text.casefold().__contains__, _HINTS[pattern].split()))
+
+
+def _finds(pattern: str, text: str) -> bool:
+    return _hinted(pattern, text) and re.search(pattern, text) is not None

@@ -12,15 +12,12 @@ _CANDIDATES = 40
 _RARE_IN_CARDS = 3
 # Words that turn up in any request, so that sharing them shows nothing.
 _GENERIC = frozenset(
-    terms(
-        "add after again already am before branch change check continue create did doing don done "
-        "each every exists file fine first fix get go going good got hello help hi how keep know "
-        "like look more need never new next no not now ok okay one only other out run same see set "
-        "show some something still t tell thank thing think too try up update want way what where "
-        "which who why work write yes "
-        "这个 那个 一个 一下 帮我 请帮 我们 怎么 什么 可以 不要 使用 必须 "
-        "세요 주세 해주 하세 니다 합니 어떻 떻게 사용"
-    )
+    "add after again already am before branch change check continue create did doing don done "
+    "each every exist file fine first fix get go going good got hello help hi how keep know like "
+    "look more need never new next no not now ok okay one only other out run same see set show "
+    "some something still tell thank thing think too try up update want way what where which who "
+    "why work write yes 这个 那个 一个 一下 帮我 请帮 我们 怎么 什么 可以 不要 使用 必须 "
+    "세요 주세 해주 하세 니다 합니 어떻 떻게 사용".split()
 )
 
 

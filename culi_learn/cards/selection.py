@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 BUDGET_TOKENS = 1200
 _BYTES_PER_TOKEN = 3  # cautious for English, and about right for Chinese
+_LEAST_BULLET_BYTES = 20
 STANDING = "kind IN ('rule', 'lesson', 'style')"
+CHANGED_SINCE = "id IN (SELECT card FROM changes WHERE number > ?)"
 _ORDER = "stated DESC, kind = 'style', project = '', round(confidence, 1) DESC, said_at DESC"
 HEADING = "The user taught you these in earlier sessions. Follow them unless they say otherwise:"
 
@@ -32,8 +34,8 @@ class Selection:
         self._folder, self._host = os.path.realpath(folder), host
         self.projects = matching_projects(query, self.place)
         languages = languages_in(self.place.root) | languages_in(folder)
-        self.in_scope = (
-            f"project IN (''{', ?' * len(self.projects)}) AND (scope != 'branch' OR ? GLOB "
+        self.in_scope = (  # the + keeps SQLite from walking a whole project to find a few ids
+            f"+project IN (''{', ?' * len(self.projects)}) AND (scope != 'branch' OR ? GLOB "
             f"qualifier) AND (scope != 'language' OR qualifier IN (''{', ?' * len(languages)}))"
         )
         self.scope_values = (*self.projects, self.place.branch, *languages)
@@ -76,7 +78,12 @@ def fitting(texts: dict[str, str], taken: Iterable[str] = ()) -> dict[str, str]:
     room = BUDGET_TOKENS * _BYTES_PER_TOKEN - len(block([HEADING, *taken]).encode())
     kept = {}
     for card, text in texts.items():
-        if len(text) < room and (size := len(bullet(card, text).encode()) + 1) <= room:
+        if room < _LEAST_BULLET_BYTES:
+            break
+        if (
+            len(text) + len(card) + 6 <= room
+            and (size := len(bullet(card, text).encode()) + 1) <= room
+        ):
             kept[card] = text
             room -= size
     return kept

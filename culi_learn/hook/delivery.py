@@ -2,7 +2,7 @@
 
 from culi_learn.base.home import Home
 from culi_learn.base.markers import DICTATION
-from culi_learn.cards.selection import HEADING, STANDING, bullet, fitting
+from culi_learn.cards.selection import CHANGED_SINCE, HEADING, STANDING, bullet, fitting
 from culi_learn.hook.memory import Memory
 from culi_learn.hook.payload import Payload
 from culi_learn.hook.reply import Reply, reply
@@ -11,7 +11,6 @@ from culi_learn.hook.session import Session, record_delivery
 # Gemini CLI does not say when it has compressed the context, so its cards come again in time.
 _GEMINI_PROMPTS_BETWEEN_DELIVERIES = 20
 _MOST_WITHDRAWALS_IN_WORDS = 5
-_CHANGED_SINCE = "id IN (SELECT card FROM changes WHERE number > ?)"
 
 
 def at_start(home: Home, payload: Payload) -> Reply:
@@ -35,9 +34,9 @@ def to_subagent(home: Home, payload: Payload) -> Reply:
 def on_prompt(home: Home, payload: Payload) -> Reply:
     from culi_learn.cards.matching import matching
 
-    memory = Memory(home, payload)
     if payload.in_subagent:
         return {}
+    memory = Memory(home, payload)
     session, prompt, line = Session(home, payload, memory), payload.prompt, ""
     if prompt[:9].lower() in DICTATION:
         from culi_learn.hook.remember import remember
@@ -50,7 +49,7 @@ def on_prompt(home: Home, payload: Payload) -> Reply:
         cards = _standing(memory, session, withdrawn)
     else:
         session.prompts += payload.host == "gemini"
-        changed = memory.deliverable(f"{STANDING} AND {_CHANGED_SINCE}", session.seen_change)
+        changed = memory.deliverable(f"{STANDING} AND {CHANGED_SINCE}", session.seen_change)
         cards = fitting(session.lacks(memory.remembered | changed), withdrawn)
     cards |= matching(memory, prompt, session.had | dict.fromkeys(cards, 0))
     _book(home, payload, memory, session, cards)

@@ -1,10 +1,10 @@
 """`culi-hook`: read one payload and act on it. Exit status 2 would block the agent, so it is 0."""
 
 import gc
-import json
 import os
 import sys
 
+from culi_learn.base import quick_json
 from culi_learn.base.home import Home
 from culi_learn.base.markers import PROBE_EVENT
 from culi_learn.hook.payload import Payload
@@ -31,7 +31,7 @@ def main() -> int:
         payload = Payload(sys.stdin.buffer.read(MAX_PAYLOAD_BYTES), sys.argv[1:])
         home = Home(os.environ.get("CULI_HOME") or payload.home)
         if reply := _handle(home, payload):
-            os.write(1, json.dumps(reply).encode())
+            os.write(1, quick_json.dumps(reply))
     except BaseException:
         _log_failure(home)
     gc.freeze()

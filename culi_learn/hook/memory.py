@@ -4,9 +4,9 @@ from __future__ import annotations
 
 # The `sqlite3` package adds only date adapters to this, and a fifth to the hook's time.
 import _sqlite3
-import json
 import os
 
+from culi_learn.base import quick_json
 from culi_learn.base.home import Home, json_names
 from culi_learn.cards.selection import Selection
 from culi_learn.hook.payload import Payload
@@ -74,6 +74,6 @@ def read_json(path: str) -> dict[str, Any]:
     """One of the hooks' own files. One that is gone or damaged counts as empty."""
     try:
         with open(path, "rb") as file:
-            return dict(json.loads(file.read()))
+            return dict(quick_json.loads(file.read()))
     except (OSError, ValueError, TypeError):
         return {}

@@ -1,11 +1,12 @@
 """The one line that the user, and not the model, gets at the start of a session."""
 
-import json
 import os
 import time
 
+from culi_learn.base import quick_json
 from culi_learn.base.home import Home, json_names, write_atomic
 from culi_learn.base.text import count, head, one_line
+from culi_learn.cards.selection import CHANGED_SINCE
 from culi_learn.hook.memory import Memory, read_json
 from culi_learn.hook.payload import Payload
 
@@ -36,10 +37,11 @@ def _news(home: Home, memory: Memory) -> list[str]:
     noticed = read_json(file)
     seen, reminded_at = noticed.get(project, (0, 0))
     parts = []
-    new = "kind != 'pattern' AND id IN (SELECT card FROM changes WHERE number > ?)"
-    if active := memory.rows("id, text", new, seen, order="changed_at DESC"):
-        card, text = active[0]
-        more = f" and {len(active) - 1} more" if active[1:] else ""
+    new = f"kind != 'pattern' AND {CHANGED_SINCE}"
+    # With max(), SQLite takes the other columns from the newest row.
+    found = memory.rows("id, text, count(*), max(changed_at)", new, seen, order="1")
+    for card, text, active, _ in found if found and found[0][2] else ():
+        more = f" and {active - 1} more" if active > 1 else ""
         parts.append(f'now active: "{head(text, 50)}"{more} (undo: `culi reject {card}`)')
     waiting = memory.query(
         "SELECT changes.number FROM cards JOIN changes ON card = id "
@@ -54,7 +56,7 @@ def _news(home: Home, memory: Memory) -> list[str]:
     if parts:
         noticed[project] = (memory.latest_change, reminded_at)
         try:  # noqa: SIM105 (contextlib is too slow to import in a hook)
-            write_atomic(file, json.dumps(noticed).encode())
+            write_atomic(file, quick_json.dumps(noticed))
         except OSError:
             pass
     return parts

@@ -1,7 +1,8 @@
 """What a host passes to the hook."""
 
-import json
 import os
+
+from culi_learn.base import quick_json
 
 HOSTS = ("claude", "codex", "gemini")
 _GEMINI_EVENTS = ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool")
@@ -9,7 +10,7 @@ _GEMINI_EVENTS = ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool")
 
 class Payload:
     def __init__(self, raw: bytes, arguments: list[str]) -> None:
-        fields = json.loads(raw)
+        fields = quick_json.loads(raw)
         if not isinstance(fields, dict):
             raise ValueError("the payload is not a JSON object")
         self.fields: dict[str, object] = fields

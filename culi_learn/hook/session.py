@@ -1,10 +1,10 @@
 """What a running session has been given. It holds ids and checksums, never a card's words."""
 
-import json
 import os
 import time
 from binascii import crc32
 
+from culi_learn.base import quick_json
 from culi_learn.base.home import Home, write_atomic
 from culi_learn.hook.memory import Memory, read_json
 from culi_learn.hook.payload import Payload
@@ -32,7 +32,7 @@ class Session:
         state = {"had": self.had, "seen_change": self.seen_change, "prompts": self.prompts}
         if state != self._stored:
             self._home.create()
-            write_atomic(self._file, json.dumps(state).encode())
+            write_atomic(self._file, quick_json.dumps(state))
 
 
 def record_delivery(home: Home, payload: Payload, memory: Memory, cards: dict[str, str]) -> None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
-import shlex
 
+from culi_learn.base import quick_json
+from culi_learn.base.shell import first_word
 from culi_learn.hosts.folders import config_folder
 
 TYPE_CHECKING = False
@@ -52,6 +52,8 @@ def shell_line(program: str, host: str, *arguments: str) -> str:
 
     Codex ties the user's approval to this text, so it must stay the same across upgrades.
     """
+    import shlex  # slow, and the plugin's hook imports this module
+
     return shlex.join([program, "--host", host, *arguments]) + " 2>/dev/null || true"
 
 
@@ -68,10 +70,7 @@ def our_program(hook: object) -> str:
     command = hook.get("command") if isinstance(hook, dict) else None
     if not isinstance(command, str) or PROGRAM not in command:
         return ""
-    try:
-        program = shlex.split(command)[0]
-    except ValueError:
-        return ""
+    program = first_word(command)
     return program if os.path.basename(program).removesuffix(".exe") == PROGRAM else ""
 
 
@@ -84,7 +83,7 @@ def is_registered(host: str, event: str) -> bool:
     """Whether the user's settings run a `culi-hook` that still exists on this event."""
     try:
         with open(settings_file(host), "rb") as file:
-            groups = json.loads(file.read())["hooks"][event]
+            groups = quick_json.loads(file.read())["hooks"][event]
     except (OSError, ValueError, LookupError, TypeError):
         return False
     return any(os.path.isfile(our_program(hook)) for hook in hooks_in(groups))

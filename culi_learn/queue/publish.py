@@ -1,8 +1,8 @@
 """How hooks hand things to the worker: one new file each, published by rename."""
 
-import json
 import os
 
+from culi_learn.base import quick_json
 from culi_learn.base.home import Home, new_name, write_atomic
 
 
@@ -19,5 +19,5 @@ def publish_note(home: Home, kind: str, note: dict[str, object]) -> str:
 
 def _publish(home: Home, folder: str, name: str, content: dict[str, object]) -> str:
     home.create()
-    write_atomic(os.path.join(folder, name), json.dumps(content).encode())
+    write_atomic(os.path.join(folder, name), quick_json.dumps(content))
     return name

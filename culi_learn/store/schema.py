@@ -85,6 +85,10 @@ CREATE TABLE cards (
     said_at REAL NOT NULL
 );
 CREATE INDEX cards_by_project ON cards (project, status);
+-- Small ones, for the hooks.
+CREATE INDEX candidates ON cards (id) WHERE status = 'candidate';
+CREATE INDEX fixes ON cards (failure) WHERE kind = 'fix';
+CREATE INDEX shadowing ON cards (overrides) WHERE overrides != '';
 -- Holds `base.text.terms` of each card under its number, so that unspaced scripts match.
 CREATE VIRTUAL TABLE card_terms USING fts5 (terms, tokenize = 'unicode61 remove_diacritics 2');
 

@@ -107,7 +107,9 @@ def test_a_subagent_gets_the_cards(world, model, agents):
     model.will({"tool_use": {"name": "Agent", "input": task}})
     agents.run("claude", "hello")
     firsts = [json.dumps(r["body"]["messages"]) for r in model.requests if r["body"]]
-    assert any(PNPM in sent and "count the herons" in sent and "hello" not in sent for sent in firsts)
+    assert any(
+        PNPM in sent and "count the herons" in sent and "hello" not in sent for sent in firsts
+    )
 
 
 def test_a_card_that_names_a_file_does_not_make_gemini_send_it(world, agents):

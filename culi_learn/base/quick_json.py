@@ -1,0 +1,35 @@
+"""JSON for hooks: the C half of `json`. Its Python half would take a quarter of their time."""
+
+from __future__ import annotations
+
+import _json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class _Defaults:
+    strict = True
+    object_hook = object_pairs_hook = None
+    parse_float = parse_constant = float
+    parse_int = int
+
+
+def loads(data: bytes) -> Any:
+    try:
+        text = data.decode().strip()
+        value, end = _json.make_scanner(_Defaults)(text, 0)  # type: ignore[arg-type]
+        if end == len(text):
+            return value
+    except Exception:
+        pass
+    import json  # only it can say what is wrong
+
+    return json.loads(data)
+
+
+def dumps(value: object) -> bytes:
+    escape = _json.encode_basestring_ascii
+    encode = _json.make_encoder(None, str, escape, None, ": ", ", ", False, False, True)
+    return "".join(encode(value, 0)).encode()
