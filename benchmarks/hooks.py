@@ -57,6 +57,8 @@ def main() -> None:
             payload = {"hook_event_name": event, "session_id": f"s{next(sessions)}", **where}
             took = seconds([BIN / "culi-hook"], env, json.dumps(payload | fields).encode())
             time.sleep(0.5 * (event == "Stop"))  # the worker that it started would slow the next
+            for note in Path(home.spool).iterdir():
+                note.unlink()
             return took
 
         runs = {name: partial(fire, *event) for name, event in EVENTS.items()}

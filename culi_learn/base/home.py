@@ -16,6 +16,7 @@ class Home:
         self.logs = self.path("logs")
         self.lock = self.path("worker.lock")
         self.worker_pid = self.path("worker.pid")  # means something only while the lock is held
+        self.report = self.path("report.html")
         self.sessions = self.path("sessions")
         self.paused = self.path("paused")
         self.stopped = self.path("stopped.json")  # why the last run could not learn

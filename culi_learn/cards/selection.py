@@ -18,8 +18,9 @@ if TYPE_CHECKING:
     from culi_learn.store.aliases import Query
 
 BUDGET_TOKENS = 1200
-_BYTES_PER_TOKEN = 3  # cautious for English, and about right for Chinese
+_BUDGET_BYTES = 3 * BUDGET_TOKENS  # cautious for English, and about right for Chinese
 _LEAST_BULLET_BYTES = 20
+_MAX_FILE_CHARS = 200_000
 STANDING = "kind IN ('rule', 'lesson', 'style')"
 CHANGED_SINCE = "id IN (SELECT card FROM changes WHERE number > ?)"
 _ORDER = "stated DESC, kind = 'style', project = '', round(confidence, 1) DESC, said_at DESC"
@@ -41,27 +42,39 @@ class Selection:
         self.scope_values = (*self.projects, self.place.branch, *languages)
 
     def rows(
-        self, columns: str, where: str, *values: object, order: str = _ORDER
+        self, columns: str, where: str, *values: object, order: str = _ORDER, limit: int = -1
     ) -> Sequence[Sequence[Any]]:
         """The cards that meet an SQL condition, and that no narrower card shadows."""
         active = f"status = 'active' AND {self.in_scope}"
         return self.query(
             f"SELECT {columns} FROM cards WHERE {active} AND ({where}) AND id NOT IN "
-            f"(SELECT overrides FROM cards WHERE overrides != '' AND {active}) ORDER BY {order}",
+            f"(SELECT overrides FROM cards WHERE overrides != '' AND {active}) "
+            f"ORDER BY {order} LIMIT {limit}",
             *(*self.scope_values, *values, *self.scope_values),
         )
 
-    def deliverable(self, where: str, *values: object) -> dict[str, str]:
-        """Texts by id, the most important first, less those that the host reads from a file."""
-        texts = {card: text for card, text in self.rows("id, text", where, *values)}  # noqa: C416
+    def deliverable(self, where: str, *values: object, whole: bool = False) -> dict[str, str]:
+        """Texts by id, the most important first, less those that the host reads from a file.
+
+        Unless `whole`, they end some way past what could fit the budget.
+        """
+        in_files = self._in_files()
+        limit = -1 if whole else _BUDGET_BYTES // _LEAST_BULLET_BYTES + len(in_files)
+        rows = self.rows("id, text", where, *values, limit=limit)
+        return {card: text for card, text in rows if (card, text) not in in_files}
+
+    def _in_files(self) -> set[tuple[str, str]]:
+        """A bullet may have been deleted since the export, or be on another branch."""
+        found = set()
         sql = "SELECT DISTINCT folder, file FROM exports WHERE host = ?"
-        for folder, file in self.query(sql, self._host) if texts else ():
-            if (not folder or is_within(self._folder, folder)) and os.path.exists(file):
+        for folder, path in self.query(sql, self._host):
+            if (not folder or is_within(self._folder, folder)) and os.path.isfile(path):
+                with open(path, encoding="utf-8", errors="replace") as file:
+                    content = " ".join(file.read(_MAX_FILE_CHARS).replace("\\", "").split())
                 sql = "SELECT card, text FROM exports WHERE host = ? AND file = ?"
-                for card, text in self.query(sql, self._host, file):
-                    if texts.get(card) == text:
-                        del texts[card]
-        return texts
+                rows = self.query(sql, self._host, path)
+                found |= {(card, text) for card, text in rows if text.replace("\\", "") in content}
+        return found
 
 
 def bullet(card: str, text: str) -> str:
@@ -75,7 +88,7 @@ def block(lines: Iterable[str]) -> str:
 
 def fitting(texts: dict[str, str], taken: Iterable[str] = ()) -> dict[str, str]:
     """As many of the cards as fit the budget beside the lines that are `taken`."""
-    room = BUDGET_TOKENS * _BYTES_PER_TOKEN - len(block([HEADING, *taken]).encode())
+    room = _BUDGET_BYTES - len(block([HEADING, *taken]).encode())
     kept = {}
     for card, text in texts.items():
         if room < _LEAST_BULLET_BYTES:

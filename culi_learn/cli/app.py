@@ -1,7 +1,6 @@
 """The `culi` command."""
 
 import importlib
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -44,7 +43,7 @@ class _OnDemand(TyperGroup):
     """Imports a command only when it is used, so that none pays for the others' imports."""
 
     def list_commands(self, ctx: Any) -> list[str]:
-        return [n for n, (m, _) in COMMANDS.items() if find_spec(f"culi_learn.cli.{m}")]
+        return list(COMMANDS)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in COMMANDS:

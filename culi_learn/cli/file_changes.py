@@ -10,14 +10,18 @@ def described(change: FileChange) -> dict[str, object]:
     return {"path": str(change.path), "changed": change.changed, "diff": change.diff()}
 
 
+def show_diff(diff: str) -> None:
+    for line in diff.split("\n") if diff else ():
+        say(line, _STYLES.get(line[:1], ""))
+
+
 def show(changes: list[FileChange], *, applied: bool) -> None:
     changes = [change for change in changes if change.changed]
     for change in changes:
         if applied:
             say(f"{'Removed' if change.new is None else 'Wrote'} {change.path}")
         else:
-            for line in [*change.diff().split("\n"), ""]:
-                say(line, _STYLES.get(line[:1], ""))
+            show_diff(change.diff() + "\n")
     if not changes:
         say("No file needs to change.")
     elif not applied:

@@ -13,12 +13,14 @@ from culi_learn.base.git import Git
 from culi_learn.base.home import Home
 from culi_learn.base.place import locate
 from culi_learn.base.text import count
+from culi_learn.cli.file_changes import show_diff
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import dollars, print_json, say
 from culi_learn.cli.progress import ProgressDisplay
 from culi_learn.cli.state import snapshot
 from culi_learn.hosts.instructions import context_change
-from culi_learn.pipelines.gen import consent, target
+from culi_learn.pipelines import consent
+from culi_learn.pipelines.gen import target
 from culi_learn.pipelines.gen.facts import Facts, collect
 from culi_learn.store import projects
 from culi_learn.store.database import Database, open_database
@@ -116,8 +118,7 @@ def _generate(home: Home, git: Git, host: str, backend: str | None, apply: bool)
 
 
 def _show(result: dict[str, Any]) -> None:
-    for line in result["diff"].splitlines():
-        say(line, {"+": "green", "-": "red", "@": "cyan"}.get(line[:1], ""))
+    show_diff(result["diff"])
     for line in result["dropped"]:
         say(f"Dropped, since {line['why']}: {line['text']}", "dim")
     for card in result["cards"]:

@@ -12,7 +12,8 @@ from culi_learn.cards.view import describe
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import print_json, print_table, say
 from culi_learn.cli.state import editable, snapshot
-from culi_learn.pipelines.gen.consent import require_not_ignored
+from culi_learn.hosts.folders import in_agents_shell
+from culi_learn.pipelines.consent import require_not_ignored
 from culi_learn.pipelines.share import importing, sources
 from culi_learn.pipelines.share.checkout import all_checkouts, checkout_at
 
@@ -30,7 +31,7 @@ def import_(
     Example: culi import CLAUDE.md
     """
     home, path = Home(), path.expanduser()
-    review_first = config.load(home).review_first
+    review_first = config.load(home).review_first or in_agents_shell()
     with snapshot(home) if dry_run else editable(home) as db:
         require_not_ignored(home, db, str(path.resolve()))
         found = sources.find(path, everywhere=everywhere)

@@ -23,6 +23,8 @@ from culi_learn.pipelines import forget as forgetting
 from culi_learn.pipelines.setup.wiring import sync_guard_hooks
 from culi_learn.store.database import Database
 
+_STALE_FILE = "{} still has the old text. `culi export --apply` updates it."
+
 Scope = Annotated[str | None, typer.Option(help=SCOPE_HELP)]
 GlobalFlag = Annotated[bool, typer.Option("--global", help="For all your projects.")]
 
@@ -116,7 +118,7 @@ def forget(
         if guarded:
             sync_guard_hooks(home, db)
     lines = [f"{card.id} is erased." for card in cards]
-    lines += [f"{file} still has the text. `culi export --apply` updates it." for file in files]
+    lines += [_STALE_FILE.format(file) for file in files]
     answer({"forgotten": [c.id for c in cards], "still_in": files}, "\n".join(lines), as_json)
 
 
@@ -135,4 +137,7 @@ def _report(
         if card["status"] == "candidate":
             since = f", since {card['hold']}" if card["hold"] else ""
             lines.append(f"It waits for approval{since}: `culi approve {card['id']}`")
+        stale = "SELECT DISTINCT file FROM exports WHERE card = ? AND (text != ? OR ? != 'active')"
+        files = db.rows(stale, card["id"], card["text"], card["status"])
+        lines += [_STALE_FILE.format(file) for (file,) in files]
     answer(described[0] if len(cards) == 1 else described[: len(cards)], "\n".join(lines), as_json)

@@ -26,7 +26,10 @@ def at_start(home: Home, payload: Payload) -> Reply:
 
 
 def to_subagent(home: Home, payload: Payload) -> Reply:
-    memory = Memory(home, payload)
+    # Claude Code gives these two none of the instruction files.
+    memory = Memory(
+        home, payload, reads_files=payload.text("agent_type") not in ("Explore", "Plan")
+    )
     cards = fitting(memory.remembered | memory.deliverable(STANDING))
     return reply(payload, _lines(cards, []))
 

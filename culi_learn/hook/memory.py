@@ -22,20 +22,21 @@ _BUSY_SECS = 0.1  # readers of a WAL database are shut out only for the instant 
 class Memory(Selection):
     """One consistent view. `problem` says why the database cannot be read; it then looks empty."""
 
-    def __init__(self, home: Home, payload: Payload) -> None:
+    def __init__(self, home: Home, payload: Payload, *, reads_files: bool = True) -> None:
         # The spool first: a note is removed only after the database has it.
         notes = _remember_notes(home)
         self._connection: _sqlite3.Connection | None = None
         self.problem, self.is_busy = "", False
+        folder, host = payload.cwd or os.getcwd(), payload.host if reads_files else ""
         try:
             self._open(home)
-            super().__init__(self._query, payload.cwd or os.getcwd(), payload.host)
+            super().__init__(self._query, folder, host)
             latest = self._query("SELECT max(number) FROM changes")
         except _sqlite3.DatabaseError as error:
             self._connection, latest = None, []
             self.is_busy = "locked" in str(error)
             self.problem = "" if self.is_busy else f"the database cannot be read ({error})"
-            super().__init__(self._query, payload.cwd or os.getcwd(), payload.host)
+            super().__init__(self._query, folder, host)
         self.latest_change: int = (latest and latest[0][0]) or 0
         here = set(self.place.aliases)
         self.remembered: dict[str, str] = {
@@ -51,9 +52,8 @@ class Memory(Selection):
         self._connection = _sqlite3.connect(f"file:{path}?mode=ro", _BUSY_SECS, uri=True)
         self._query("BEGIN")
         version = self._query("PRAGMA user_version")[0][0]
-        if version > len(STEPS):
-            self.problem = "the database is from a newer release"
-        if self.problem or not version:
+        if not 0 < version <= len(STEPS):
+            self.problem = "the database is " + ("from a newer release" if version else "damaged")
             self._connection = None
 
     def _query(self, sql: str, *values: object) -> list[Any]:

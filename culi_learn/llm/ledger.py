@@ -3,9 +3,12 @@
 import json
 import math
 import time
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict, astuple, dataclass
+from pathlib import Path
 from typing import Any
 
+from culi_learn.base.home import write_atomic
 from culi_learn.llm.receipt import Receipt
 from culi_learn.store.database import Database
 
@@ -45,12 +48,14 @@ def reserve(db: Database, receipt: Receipt, usd: float, caps: Caps, *, share: bo
     """Book a call before it is sent. With `share` it must also fit the background share."""
     with db.transaction():
         day = today()
+        _restore(db, day)
         _check(spent(db, day), usd, caps, "daily cap")
         if share:
             smaller = Caps(caps.usd * BACKGROUND_SHARE, caps.calls * BACKGROUND_SHARE)
             _check(spent(db, day, except_purpose=MINING), usd, smaller, "share of the daily cap")
         row = {"day": day, "purpose": receipt.purpose, "charged_usd": usd}
         call = db.insert("calls", {**row, "receipt": json.dumps(asdict(receipt))})
+        _mirror(db, day)
     assert call is not None
     return call
 
@@ -63,6 +68,8 @@ def settle(db: Database, call: int, receipt: Receipt) -> float:
         json.dumps(asdict(receipt)),
         call,
     )
+    with suppress(OSError):  # the mirror then keeps the reservation
+        _mirror(db, today())
     return float(db.value("SELECT charged_usd FROM calls WHERE id = ?", call))
 
 
@@ -70,6 +77,28 @@ def receipts(db: Database, limit: int) -> list[dict[str, Any]]:
     """The latest calls, newest first."""
     rows = db.rows("SELECT id, charged_usd, receipt FROM calls ORDER BY id DESC LIMIT ?", limit)
     return [{"id": call, **json.loads(text), "charged_usd": usd} for call, usd, text in rows]
+
+
+def _mirror_file(db: Database) -> Path:
+    return Path(db.path).with_name("spent.json")
+
+
+def _mirror(db: Database, day: str) -> None:
+    """Today's totals are also kept outside the database, so that replacing it resets no cap."""
+    write_atomic(str(_mirror_file(db)), json.dumps([day, *astuple(spent(db, day))]).encode())
+
+
+def _restore(db: Database, day: str) -> None:
+    try:
+        mirrored_day, usd, calls = json.loads(_mirror_file(db).read_bytes())
+    except (OSError, ValueError, TypeError):
+        return
+    known = spent(db, day)
+    lost = calls - known.calls if mirrored_day == day else 0
+    receipt = Receipt(MINING, "", "", "", "", 1, "its receipt was lost", time.time())
+    for _ in range(lost):
+        row = {"day": day, "purpose": MINING, "charged_usd": max(0, usd - known.usd) / lost}
+        db.insert("calls", {**row, "receipt": json.dumps(asdict(receipt))})
 
 
 def _check(so_far: Spend, usd: float, caps: Caps, name: str) -> None:

@@ -10,6 +10,7 @@ from culi_learn.llm.ledger import CapReached
 from culi_learn.llm.metered import CallFailed, MeteredModel
 from culi_learn.llm.outage import BackendDown
 from culi_learn.pipelines import patterns
+from culi_learn.pipelines.evolve import clusters
 from culi_learn.pipelines.promotion import promote
 from culi_learn.pipelines.run import Run
 from culi_learn.pipelines.style.schedule import synthesise_if_due
@@ -37,6 +38,8 @@ def _after_changes(run: Run) -> None:
     state = "SELECT max(number) || ' ' || (SELECT count(*) FROM evidence) FROM changes"
     if run.db.value(state) != run.db.get("compared"):
         promote(run)
+        for line in clusters.possible(run.db):
+            run.summary.note(line)
         run.db.put("compared", run.db.value(state))
 
 

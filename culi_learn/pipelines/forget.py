@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from culi_learn.base.digest import digest
-from culi_learn.base.home import Home, write_atomic
+from culi_learn.base.home import Home, remove, write_atomic
 from culi_learn.cards import table
 from culi_learn.cards.card import Card
 from culi_learn.store import exclusions
@@ -38,6 +38,7 @@ def forget(home: Home, db: Database, card: Card) -> None:
                     db.run(sql, json.dumps(scrubbed), row)
         db.run("INSERT INTO card_terms (card_terms) VALUES ('rebuild')")
     db.wipe_free_space()
+    remove(home.report)
     for log in Path(home.logs).glob("culi.log*"):
         write_atomic(str(log), words.sub(_GAP, log.read_text("utf-8", "replace")).encode())
 

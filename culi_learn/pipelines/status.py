@@ -47,7 +47,7 @@ def _did_not_fit(db: Database, folder: str) -> list[dict[str, str]]:
     """The cards that a session started in `folder` does not get at its start, on some host."""
     over: dict[str, str] = {}
     for host in HOST_NAMES:
-        texts = Selection(db.rows, folder, host).deliverable(STANDING)
+        texts = Selection(db.rows, folder, host).deliverable(STANDING, whole=True)
         fit = fitting(texts)
         over |= {card: text for card, text in texts.items() if card not in fit}
     return [{"id": card, "text": text} for card, text in over.items()]

@@ -5,11 +5,11 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from typing import Any
 
 from culi_learn.base.errors import CuliError
-from culi_learn.base.home import Home
+from culi_learn.base.home import Home, remove
 from culi_learn.store.schema import STEPS
 
 _BUSY_SECS = 60
@@ -19,6 +19,7 @@ class Database:
     """One connection that threads share; a transaction keeps the others out."""
 
     def __init__(self, path: str) -> None:
+        self.path = path
         self._connection = sqlite3.connect(
             path, timeout=_BUSY_SECS, isolation_level=None, check_same_thread=False
         )
@@ -94,12 +95,14 @@ class Database:
 def open_database(home: Home) -> Iterator[Database]:
     """The database, created or upgraded if need be."""
     home.create()
+    with _explained(home):
+        if not os.path.exists(home.database):
+            _create(home)
     with _explained(home), closing(Database(home.database)) as db:
-        if _version(db, home) < len(STEPS):
-            from filelock import FileLock  # slow to import, and rarely needed
-
-            with FileLock(home.path("migrate.lock")):
-                db.rows("PRAGMA journal_mode = WAL")
+        version = _version(db, home)
+        _verify(db, home)  # before any write, so that a damaged file stays as it is
+        if version < len(STEPS):
+            with _migration_lock(home):
                 db.migrate()
         db.run("PRAGMA foreign_keys = ON")
         db.rows("PRAGMA secure_delete = ON")
@@ -112,16 +115,40 @@ def scratch_copy(home: Home, *, verify: bool = False) -> Iterator[Database]:
     with _explained(home), closing(Database(":memory:")) as copy:
         if os.path.exists(home.database):
             with closing(Database(home.database)) as db:
-                if _version(db, home):
-                    db.copy_to(copy)
+                _version(db, home)
+                db.copy_to(copy)
         if verify:
             _verify(copy, home)
         copy.migrate()
         yield copy
 
 
+def _migration_lock(home: Home) -> AbstractContextManager[object]:
+    from filelock import FileLock  # slow to import, and rarely needed
+
+    return FileLock(home.path("migrate.lock"))
+
+
+def _create(home: Home) -> None:
+    """The file appears whole, so an empty one can only be damage."""
+    with _migration_lock(home):
+        if os.path.exists(home.database):
+            return
+        draft = home.database + ".new"
+        for leftover in (draft, draft + "-journal", home.database + "-shm"):
+            remove(leftover)
+        if os.path.exists(log := home.database + "-wal"):  # of a database that was moved away
+            os.replace(log, log + ".old")
+        with closing(Database(draft)) as db:
+            db.migrate()
+            db.rows("PRAGMA journal_mode = WAL")
+        os.replace(draft, home.database)
+
+
 def _version(db: Database, home: Home) -> int:
     version: int = db.value("PRAGMA user_version")
+    if version < 1:
+        raise _damaged(home, "it is empty, or not ours")
     if version > len(STEPS):
         raise CuliError(
             f"{home.database} was written by a newer release (format {version}; this one reads up "

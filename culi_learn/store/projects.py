@@ -45,4 +45,6 @@ def _merge(db: Database, old: str, new: str) -> None:
     for table in _TABLES_WITH_A_PROJECT:
         db.run(f"UPDATE OR REPLACE {table} SET project = ? WHERE project = ?", new, old)
     db.run("UPDATE OR REPLACE exclusions SET value = ? WHERE value = ?", new, old)
+    if exported := db.get(f"exported:{old}"):
+        db.put(f"exported:{new}", sorted({*exported, *db.get(f"exported:{new}", [])}))
     db.run("DELETE FROM projects WHERE id = ?", old)

@@ -71,7 +71,7 @@ class Dispatcher:
     def _finish(self, call: Future[None], batch: Batch) -> None:
         try:
             call.result()
-        except (CapReached, BackendDown, Cancelled, sqlite3.OperationalError):
+        except (CapReached, BackendDown, Cancelled, sqlite3.OperationalError, OSError):
             raise
         except CallFailed as error:
             if error.timed_out and error.slept:

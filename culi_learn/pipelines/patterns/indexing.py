@@ -6,7 +6,7 @@ from itertools import islice
 from culi_learn.base.digest import digest
 from culi_learn.base.git import Git, GitError
 from culi_learn.llm.metered import CallFailed, MeteredModel, Question
-from culi_learn.pipelines.gen.consent import ignored_parts
+from culi_learn.pipelines.consent import ignored_parts
 from culi_learn.pipelines.patterns import pointers, prompt, watching, wording
 from culi_learn.pipelines.patterns.watching import PURPOSE
 from culi_learn.pipelines.patterns.work import Work

@@ -4,7 +4,7 @@ from culi_learn.base.errors import UsageError
 from culi_learn.base.git import Git
 from culi_learn.base.home import Home
 from culi_learn.base.place import locate
-from culi_learn.pipelines.gen.consent import is_ignored, require_not_ignored
+from culi_learn.pipelines.consent import is_ignored, require_not_ignored
 from culi_learn.pipelines.patterns import pointers
 from culi_learn.store import projects
 from culi_learn.store.database import Database

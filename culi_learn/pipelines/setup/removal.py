@@ -15,7 +15,7 @@ _GRACE_SECS = 15
 # The home may be a folder that also holds the user's own files.
 _OUR_NAMES = (
     "inbox spool sessions logs calls learn.db* config.toml *.lock worker.pid first-run paused "
-    "stopped.json noticed.json installed.json"
+    "stopped.json noticed.json installed.json spent.json report.html"
 ).split()
 
 

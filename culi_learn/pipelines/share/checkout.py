@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from culi_learn.base.errors import UsageError
 from culi_learn.base.home import Home
 from culi_learn.base.place import Place, ancestors, locate
-from culi_learn.pipelines.gen.consent import require_not_ignored
+from culi_learn.pipelines.consent import require_not_ignored
 from culi_learn.store import projects
 from culi_learn.store.database import Database
 

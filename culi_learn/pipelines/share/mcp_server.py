@@ -15,7 +15,7 @@ from culi_learn.cards.card import Card
 from culi_learn.cards.search import search
 from culi_learn.cards.selection import Selection
 from culi_learn.cards.wording import card_text
-from culi_learn.pipelines.gen.consent import is_ignored
+from culi_learn.pipelines.consent import is_ignored
 from culi_learn.pipelines.share.checkout import checkout_at
 from culi_learn.pipelines.share.intake import Intake
 from culi_learn.queue import spool

@@ -1,0 +1,72 @@
+"""Write a report from made-up data, for the picture in the README: example_report.py OUT.html"""
+
+import json
+import random
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from culi_learn.base.config import Settings
+from culi_learn.base.home import Home
+from culi_learn.cards import outcome, table
+from culi_learn.cards.card import Card, Evidence
+from culi_learn.pipelines.report.figures import figures
+from culi_learn.pipelines.report.page import render
+from culi_learn.store.database import Database, open_database
+
+DAY = 86_400
+# text, quote, project, status, deliveries
+CARDS = [
+    ("Never push unless asked.", "don't push unless I ask", "", "active", 58),
+    ("Use pnpm, not npm.", "no, we use pnpm here", "shop", "active", 41),
+    ("Run tests with `uv run pytest`.", "uv run pytest -x", "billing", "active", 17),
+    ("Keep money in integer cents.", "never floats for money, cents", "billing", "active", 16),
+    ("Put new endpoints under api/v2.", "v1 is frozen, use api/v2", "shop", "candidate", 0),
+]
+LOOPS = [
+    ("billing", "pytest -x", "uv run pytest -x", "command not found", 7, 18_400),
+    ("shop", "docker-compose up db", "docker compose up db", "command not found", 4, 6_900),
+]
+
+
+def add_window(db: Database, kind: str, at: float, cue: str, project: str, body: str = "") -> int:
+    row = dict.fromkeys(("transcript", "session", "source_id"), "") | {
+        "opening": 0,
+        "size_bytes": 0,
+    }
+    row |= {"kind": kind, "at": at, "cue": cue, "project": project, "body": body}
+    return db.insert("windows", row | {"status": "mined"})
+
+
+def fill(db: Database) -> None:
+    now, chance = time.time(), random.Random(3)
+    for name in ("shop", "billing"):
+        db.insert("projects", {"id": name, "name": f"acme/{name}", "root": ""})
+    for back in range(84):
+        at = now - back * DAY
+        for _ in range(chance.randint(0, 2) + back // 16):
+            add_window(db, "turn", at, "correction", "shop")
+        usd = 0.43 if back == 27 else chance.uniform(0.01, 0.09)
+        day = time.strftime("%Y-%m-%d", time.gmtime(at))
+        db.insert("calls", {"day": day, "purpose": "mine", "charged_usd": usd, "receipt": "{}"})
+    for project, *facts in LOOPS:
+        body = dict(
+            zip(("failed", "worked", "failure", "repeats", "wasted_tokens"), facts, strict=True)
+        )
+        add_window(db, "loop", now, "loop", project, json.dumps(body))
+    for text, quote, project, status, deliveries in CARDS:
+        scope, card = "project" if project else "global", table.unused_id(db, text)
+        table.save(db, Card(text, "rule", scope, project, "", status, 0.9, id=card))
+        table.add_evidence(db, card, Evidence(quote, "first", now - 27 * DAY))
+        for session in range(deliveries):
+            outcome.record_deliveries(db, [card], str(session), now - 20 * DAY)
+    again = Evidence("again: no pushing until I say so", "1", now - 4 * DAY, window=1)
+    table.add_evidence(db, table.select(db)[0].id, again)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, open_database(Home(folder)) as database:
+        with database.transaction():
+            fill(database)
+        Path(sys.argv[1]).write_text(render(figures(database, Settings())), encoding="utf-8")
