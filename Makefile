@@ -8,7 +8,7 @@ CLIENTS := .cache/clients
 SHARED ?= ../shared
 CORPUS := .cache/corpus/transcripts
 
-.PHONY: demo test lint test-hosts test-corpus bench bench-scan lock
+.PHONY: demo test lint test-hosts test-corpus test-packaging bench lock
 
 demo: $(READY)
 	$(BIN)/python scripts/demo.py
@@ -31,10 +31,15 @@ test-hosts: $(READY) $(CLIENTS)/.ready
 test-corpus: $(READY) .cache/corpus/.ready
 	CULI_TEST_SHARED=$(abspath $(SHARED)) $(BIN)/pytest -m corpus -rP
 
-bench: test-corpus bench-scan
+# The git URL installs what is committed.
+test-packaging: $(READY)
+	$(BIN)/python scripts/check_packaging.py
 
-bench-scan: $(READY) .cache/corpus/.ready .cache/headroom/.ready
+bench: test-corpus .cache/headroom/.ready
 	$(BIN)/python -m benchmarks.scan $(CORPUS) $(SHARED) .cache/headroom/bin/python
+	$(BIN)/python -m benchmarks.hooks
+	$(BIN)/python -m benchmarks.gen
+	$(BIN)/python -m benchmarks.scale $(CORPUS)
 
 lock: $(READY)
 	$(BIN)/uv pip compile -q --universal --all-extras --python-version 3.11 --no-header --no-annotate \

@@ -35,12 +35,19 @@ def medians(runs: dict[str, Callable[[], float]], rounds: int) -> dict[str, floa
 
 
 def peak_mb(command: Command, env: dict[str, str]) -> float:
+    return seconds_and_peak_mb(command, env, every_secs=0.01)[1]
+
+
+def seconds_and_peak_mb(
+    command: Command, env: dict[str, str], every_secs: float = 0.05
+) -> tuple[float, float]:
     """The most that the process and its children held together. Shared pages count once (PSS)."""
-    peak, null = 0, subprocess.DEVNULL
+    peak, null, started = 0, subprocess.DEVNULL, time.perf_counter()
     with psutil.Popen(command, env=env, stdin=null, stdout=null, stderr=null) as root:
         while root.poll() is None:
             with suppress(psutil.Error):
                 sizes = (p.memory_full_info() for p in (root, *root.children(recursive=True)))
                 peak = max(peak, sum(getattr(size, "pss", size.rss) for size in sizes))
-            time.sleep(0.01)
-    return peak / 1e6
+            time.sleep(every_secs)
+    assert root.returncode == 0, command
+    return time.perf_counter() - started, peak / 1e6

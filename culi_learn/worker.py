@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 
 from culi_learn.base import config
 from culi_learn.base.config import Settings
+from culi_learn.base.errors import CuliError
 from culi_learn.base.home import Home, json_names, write_atomic
 from culi_learn.llm import outage
 from culi_learn.llm.choose import OFFLINE, NoBackend, choose
@@ -53,14 +54,14 @@ def learn(options: Options | None = None, progress: Progress | None = None) -> S
         with scratch_copy(home) as db:
             _dry_run(Run(home, db, settings, summary, progress, False, options.ignore_caps), asked)
         return summary
-    home.create()
-    for job in asked:
-        inbox.add(home, job)
-    worker = _Worker(home, settings, summary, progress, options)
-    summary.locked = not worker.work()
-    # A hook that fired while we held the lock started a worker that has already given up.
-    while not summary.locked and worker.has_news() and worker.work():
-        pass
+    try:
+        _Worker(home, settings, summary, progress, options).run(asked)
+    except OSError as error:
+        fix = "Check the free disk space and the folder's permissions. Queued jobs are kept."
+        raise CuliError(f"{home.root} cannot be written: {error}. {fix}") from error
+    except CuliError as error:
+        stop_notice.write(home, str(error))
+        raise
     return summary
 
 
@@ -97,10 +98,19 @@ class _Worker:
         self._clean: set[str] = set()
         self._failed: set[str] = set()
 
-    def has_news(self) -> bool:
+    def run(self, asked: list[inbox.Job]) -> None:
+        self.home.create()
+        for job in asked:
+            inbox.add(self.home, job)
+        self.summary.locked = not self._work()
+        # A hook that fired while we held the lock started a worker that has already given up.
+        while not self.summary.locked and self._has_news() and self._work():
+            pass
+
+    def _has_news(self) -> bool:
         return not self._seen_names.issuperset(json_names(self.home.inbox))
 
-    def work(self) -> bool:
+    def _work(self) -> bool:
         """Make one pass under the lock. Return False if another worker holds it."""
         with worker_lock(self.home) as held:
             if held:

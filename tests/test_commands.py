@@ -3,7 +3,11 @@ import subprocess
 import sys
 
 import pytest
+from typer.testing import CliRunner
 
+from culi_learn import __version__
+from culi_learn.cli.app import COMMANDS, app
+from scripts import write_commands
 from tests.support.answers import PNPM, answer, lesson
 
 SUMMARY_KEYS = set(
@@ -66,3 +70,18 @@ def test_an_idle_run_imports_no_sdk(world, model):
         [sys.executable, "-c", program], capture_output=True, text=True
     ).stdout.split()
     assert "culi_learn.worker" in loaded and not {"anthropic", "openai", "pydantic"} & set(loaded)
+
+
+def test_every_help_has_an_example_and_the_manual_is_current(world):
+    for arguments in ([], *([name] for name in COMMANDS)):
+        assert "Example: culi" in CliRunner().invoke(app, [*arguments, "--help"]).output, arguments
+    assert write_commands.PAGE.read_text(encoding="utf-8") == write_commands.content()
+
+
+def test_version_and_shell_completion(world):
+    assert world.culi("--version").stdout == f"culi-learn {__version__}\n"
+    for typed, offered in (("culi re", "remember"), ("culi learn --fr", "--from-start")):
+        words = {"COMP_WORDS": typed, "COMP_CWORD": str(typed.count(" "))}
+        assert (
+            offered in world.culi(env={"_CULI_COMPLETE": "complete_bash", **words}).stdout.split()
+        )

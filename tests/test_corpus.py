@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from culi_learn.base.redact import redact
+from culi_learn.hosts.events import ToolCall, Turn
 from tests.support.reading import events_of, windows_in_pieces, windows_of
 
 pytestmark = pytest.mark.corpus
@@ -51,3 +53,14 @@ def test_the_fast_path_and_reading_in_pieces_change_nothing(world):
         shutil.copyfile(path, copy)
         whole = windows_of(copy)
         assert windows_in_pieces(copy, chance.sample(range(copy.stat().st_size), 5)) == whole, path
+
+
+def test_redaction_rarely_touches_real_text():
+    texts = [
+        event.text if isinstance(event, Turn) else event.target
+        for path in CORPUS.glob("*/*.jsonl")
+        for event in events_of(path, Turn | ToolCall)
+    ]
+    changed = sum(redact(text) != text for text in texts)
+    print(f"redaction changed {changed} of {len(texts)} typed turns and tool calls")
+    assert changed <= len(texts) / 1000

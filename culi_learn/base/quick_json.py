@@ -26,7 +26,20 @@ def loads(data: bytes) -> Any:
         pass
     import json  # only it can say what is wrong
 
-    return json.loads(data)
+    try:
+        return json.loads(data)
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply") from None
+
+
+def read(path: str) -> dict[str, Any]:
+    """One of our own small files. One that is gone or damaged counts as empty."""
+    try:
+        with open(path, "rb") as file:
+            value = loads(file.read())
+    except (OSError, ValueError):
+        return {}
+    return value if isinstance(value, dict) else {}
 
 
 def dumps(value: object) -> bytes:

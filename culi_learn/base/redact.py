@@ -37,6 +37,10 @@ _FORMATS = (
      _START + r"(?:npm_|hf_|gsk_|xai-|r8_|do[opr]_v1_|shp(?:at|ss|ca)_|sbp_|whsec_|pplx-|ntn_"
               r"|dapi|glsa_)[A-Za-z0-9]{24,}\w*"),
     ("sg.", _START + r"SG\.[\w-]{16,64}\.[\w-]{16,}"),
+    ("sb_secret_|tskey-", _START + r"(?:sb_secret_|tskey-[a-z]{3,10}-)[\w-]{16,}"),
+    ("sk", _START + r"SK[0-9a-f]{32}\b"),
+    ("-us", _START + r"[0-9a-f]{32}-us\d{1,2}\b"),
+    ("mt|nz|nj|od|ot", r"(?<![\w-])[MNO][\w-]{23,25}\.[\w-]{6}\.[\w-]{27,38}(?![\w-])"),
     (":aa", r"(?<!\d)\d{8,10}:AA[\w-]{30,}"),
 )  # fmt: skip
 

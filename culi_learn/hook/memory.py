@@ -65,15 +65,6 @@ def _remember_notes(home: Home) -> list[dict[str, Any]]:
     notes = []
     for name in reversed(json_names(home.spool)):
         if name.endswith(".remember.json"):
-            note = read_json(os.path.join(home.spool, name))
+            note = quick_json.read(os.path.join(home.spool, name))
             notes += [note] if note.keys() >= {"id", "text", "hold", "aliases"} else []
     return notes
-
-
-def read_json(path: str) -> dict[str, Any]:
-    """One of the hooks' own files. One that is gone or damaged counts as empty."""
-    try:
-        with open(path, "rb") as file:
-            return dict(quick_json.loads(file.read()))
-    except (OSError, ValueError, TypeError):
-        return {}

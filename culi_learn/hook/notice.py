@@ -7,7 +7,7 @@ from culi_learn.base import quick_json
 from culi_learn.base.home import Home, json_names, write_atomic
 from culi_learn.base.text import count, head, one_line
 from culi_learn.cards.selection import CHANGED_SINCE
-from culi_learn.hook.memory import Memory, read_json
+from culi_learn.hook.memory import Memory
 from culi_learn.hook.payload import Payload
 
 _REMINDER_SECS = 86_400
@@ -23,7 +23,7 @@ def notice(home: Home, payload: Payload, memory: Memory) -> str:
 def _stopped(home: Home, memory: Memory) -> str:
     if os.path.exists(home.paused):
         return "learning is paused (`culi resume`)"
-    stopped = read_json(home.stopped)
+    stopped = quick_json.read(home.stopped)
     if why := memory.problem or (time.time() < stopped.get("until", 0) and stopped["why"]):
         cause = head(one_line(why).partition(". ")[0].rstrip("."), 160)
         return f"learning has stopped: {cause} (`culi doctor`)"
@@ -34,7 +34,7 @@ def _stopped(home: Home, memory: Memory) -> str:
 
 def _news(home: Home, memory: Memory) -> list[str]:
     file, project = home.path("noticed.json"), "".join(memory.projects[:1])
-    noticed = read_json(file)
+    noticed = quick_json.read(file)
     seen, reminded_at = noticed.get(project, (0, 0))
     parts = []
     new = f"kind != 'pattern' AND {CHANGED_SINCE}"

@@ -6,7 +6,7 @@ from binascii import crc32
 
 from culi_learn.base import quick_json
 from culi_learn.base.home import Home, write_atomic
-from culi_learn.hook.memory import Memory, read_json
+from culi_learn.hook.memory import Memory
 from culi_learn.hook.payload import Payload
 from culi_learn.queue.publish import publish_note
 
@@ -16,7 +16,7 @@ class Session:
         self._home = home
         name = "".join(c if c.isascii() and c.isalnum() else "-" for c in payload.session_id[:100])
         self._file = os.path.join(home.sessions, f"{payload.host}-{name}.json")
-        self._stored = read_json(self._file)
+        self._stored = quick_json.read(self._file)
         self.had: dict[str, int] = dict(self._stored.get("had", {}))
         self.seen_change: int = self._stored.get("seen_change", memory.latest_change)
         # Prompts since the standing cards were delivered; -1 if they are still owed.

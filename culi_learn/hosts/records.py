@@ -15,6 +15,8 @@ import orjson
 from culi_learn.hosts.reader import Record
 
 MAX_RECORD_BYTES = 64 * 2**20
+MAX_RECORD_VALUES = 2_000_000  # each takes far more memory than its bytes
+OVERSIZED = "over 64 MB or two million values"
 _CHUNK_BYTES = 2**22
 _FINGERPRINT_BYTES = 4096
 _NEWLINE = ord("\n")
@@ -73,8 +75,8 @@ class Records:
         """The whole file as one object, if that is what it holds."""
         self._file.seek(0)
         data = self._file.read(MAX_RECORD_BYTES + 1)
-        if len(data) > MAX_RECORD_BYTES:
-            raise Unreadable("it is one record of over 64 MB")
+        if len(data) > MAX_RECORD_BYTES or _has_too_many_values(data):
+            raise Unreadable(f"it is one record of {OVERSIZED}")
         values = _salvage(data)
         if not values or len(values) > 1:
             return None
@@ -113,10 +115,15 @@ class Records:
             size += len(chunk)
         if size <= MAX_RECORD_BYTES:
             self._file.seek(self.offset)
-            return self._file.read(size)
+            if not _has_too_many_values(line := self._file.read(size)):
+                return line
         self.offset += size
         self.oversized += 1
         return b""
+
+
+def _has_too_many_values(data: bytes) -> bool:
+    return max(map(data.count, (b",", b"[", b"{"))) > MAX_RECORD_VALUES
 
 
 def _salvage(data: bytes) -> list[Record] | None:

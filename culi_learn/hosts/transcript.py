@@ -10,7 +10,7 @@ from culi_learn.hosts.codex.reader import CodexReader
 from culi_learn.hosts.events import Emit
 from culi_learn.hosts.gemini.reader import GeminiReader
 from culi_learn.hosts.reader import Reader, Record, Redact
-from culi_learn.hosts.records import Records, Unreadable
+from culi_learn.hosts.records import OVERSIZED, Records, Unreadable
 
 _READERS: dict[str, type[Reader]] = {r.host: r for r in (ClaudeReader, CodexReader, GeminiReader)}
 _ODD_SHAPE = (AttributeError, IndexError, KeyError, TypeError, ValueError, RecursionError)
@@ -36,7 +36,10 @@ class Transcript:
 
     @property
     def notes(self) -> list[str]:
-        skipped = {"over 64 MB": self._records.oversized, "not valid JSON": self._records.malformed}
+        skipped = {
+            OVERSIZED: self._records.oversized,
+            "not valid JSON, or nested too deeply": self._records.malformed,
+        }
         return [f"skipped {count(n, 'record')} ({why})" for why, n in skipped.items() if n]
 
     def saved(self, redact: Redact) -> Record:

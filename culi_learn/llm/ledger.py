@@ -8,6 +8,7 @@ from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Any
 
+from culi_learn.base import quick_json
 from culi_learn.base.home import write_atomic
 from culi_learn.llm.receipt import Receipt
 from culi_learn.store.database import Database
@@ -79,22 +80,19 @@ def receipts(db: Database, limit: int) -> list[dict[str, Any]]:
     return [{"id": call, **json.loads(text), "charged_usd": usd} for call, usd, text in rows]
 
 
-def _mirror_file(db: Database) -> Path:
-    return Path(db.path).with_name("spent.json")
+def _mirror_file(db: Database) -> str:
+    return str(Path(db.path).with_name("spent.json"))
 
 
 def _mirror(db: Database, day: str) -> None:
     """Today's totals are also kept outside the database, so that replacing it resets no cap."""
-    write_atomic(str(_mirror_file(db)), json.dumps([day, *astuple(spent(db, day))]).encode())
+    write_atomic(_mirror_file(db), quick_json.dumps({day: astuple(spent(db, day))}))
 
 
 def _restore(db: Database, day: str) -> None:
-    try:
-        mirrored_day, usd, calls = json.loads(_mirror_file(db).read_bytes())
-    except (OSError, ValueError, TypeError):
-        return
     known = spent(db, day)
-    lost = calls - known.calls if mirrored_day == day else 0
+    usd, calls = quick_json.read(_mirror_file(db)).get(day, (0, 0))
+    lost = calls - known.calls
     receipt = Receipt(MINING, "", "", "", "", 1, "its receipt was lost", time.time())
     for _ in range(lost):
         row = {"day": day, "purpose": MINING, "charged_usd": max(0, usd - known.usd) / lost}

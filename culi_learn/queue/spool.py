@@ -3,13 +3,13 @@
 Storing a note twice changes nothing, so a crash between the commit and the unlink is harmless.
 """
 
-import json
 import os
 import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from culi_learn.base import quick_json
 from culi_learn.base.home import Home, json_names, remove
 from culi_learn.base.log import log_exception
 from culi_learn.base.place import Place
@@ -27,7 +27,7 @@ def apply(home: Home, db: Database) -> list[str]:
     for name in json_names(home.spool):
         try:
             with db.transaction():  # read inside it, or a card just forgotten could come back
-                note = json.loads(Path(home.spool, name).read_bytes())
+                note = quick_json.loads(Path(home.spool, name).read_bytes())
                 _HANDLERS[note["kind"]](db, note)
         except FileNotFoundError:
             continue

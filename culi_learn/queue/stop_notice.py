@@ -4,8 +4,8 @@ import json
 import math
 import time
 from contextlib import suppress
-from pathlib import Path
 
+from culi_learn.base import quick_json
 from culi_learn.base.home import Home, remove, write_atomic
 from culi_learn.base.redact import redact
 
@@ -19,8 +19,5 @@ def write(home: Home, why: str | None, until: float = math.inf) -> None:
 
 
 def read(home: Home) -> str:
-    try:
-        notice = json.loads(Path(home.stopped).read_bytes())
-        return str(notice["why"]) if time.time() < notice["until"] else ""
-    except (OSError, ValueError, LookupError, TypeError):
-        return ""
+    notice = quick_json.read(home.stopped)
+    return str(notice["why"]) if time.time() < notice.get("until", 0) else ""

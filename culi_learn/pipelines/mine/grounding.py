@@ -57,6 +57,8 @@ def foreign(text: str, window: Window) -> str:
     borrowed = set(terms(asked)) & elsewhere - shared
     if window.kind == "turn" and len(borrowed) > max(2, len(shared)):
         return "its words come from the agent or from pasted text"
+    if window.kind != "turn" and len(borrowed - set(terms(window.failure))) > 2:
+        return "its words come from a tool's output"
     return ""
 
 

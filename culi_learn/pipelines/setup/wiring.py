@@ -8,6 +8,7 @@ import sysconfig
 from collections.abc import Iterable
 from pathlib import Path
 
+from culi_learn.base import quick_json
 from culi_learn.base.errors import CuliError
 from culi_learn.base.home import Home, write_atomic
 from culi_learn.hosts import hook_entries
@@ -79,7 +80,4 @@ def is_installed(home: Home) -> bool:
 
 
 def _recorded(home: Home) -> dict[str, str]:
-    try:
-        return dict(json.loads(Path(home.path(_RECORD)).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}
+    return quick_json.read(home.path(_RECORD))
