@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from culi_learn.base.config import Settings
 from culi_learn.base.home import Home
 from culi_learn.llm.backend import Failure, Fault, Invocation, Reply, Request, Usage
-from culi_learn.llm.backends.api import ApiBackend, bounded
+from culi_learn.llm.backends.api import ApiBackend, bounded, tls_context
 from culi_learn.llm.backends.http_errors import network_failure, status_failure
 from culi_learn.llm.route import Sources
 from culi_learn.llm.watch import Watch
@@ -37,6 +37,7 @@ class AnthropicBackend(ApiBackend):
             base_url=self.pin.endpoint,
             max_retries=0,  # the SDK's own retries would be calls that the ledger never saw
             open_telemetry=False,
+            http_client=anthropic.DefaultHttpxClient(verify=tls_context()),
         ) as client:
             client._custom_headers = {}  # from the environment, where they can replace the key
             reply = bounded(lambda: self._exchange(client, request, model, watch), watch)

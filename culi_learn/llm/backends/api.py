@@ -3,12 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from culi_learn.base.config import Pin
 from culi_learn.llm.backend import Failure, Fault, Reply, Request, stopped_by
 from culi_learn.llm.route import NoBackend, Sources, resolve
 from culi_learn.llm.watch import Cancelled, Expired, Watch
+
+if TYPE_CHECKING:
+    import ssl
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 
@@ -71,3 +76,11 @@ def bounded(exchange: Callable[[], Reply], watch: Watch) -> Reply:
         return watch.run(exchange)
     except (Expired, Cancelled) as reason:
         return Reply(failure=stopped_by(reason))
+
+
+@cache
+def tls_context() -> "ssl.SSLContext":
+    """One for all calls: each holds a megabyte of certificates that the collector cannot see."""
+    import httpx2
+
+    return httpx2.create_ssl_context()

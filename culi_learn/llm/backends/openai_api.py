@@ -9,7 +9,7 @@ from culi_learn.base.config import Settings
 from culi_learn.base.home import Home
 from culi_learn.llm.backend import Failure, Fault, Invocation, Reply, Request, Usage
 from culi_learn.llm.backends import ollama
-from culi_learn.llm.backends.api import ApiBackend, bounded
+from culi_learn.llm.backends.api import ApiBackend, bounded, tls_context
 from culi_learn.llm.backends.http_errors import network_failure, status_failure
 from culi_learn.llm.backends.wire import count, label, table, text
 from culi_learn.llm.prices import LIST_PRICES
@@ -74,7 +74,10 @@ class OpenAIBackend(ApiBackend):
             base_url=self.pin.endpoint,
             max_retries=0,  # the SDK's own retries would be calls that the ledger never saw
             timeout=openai.Timeout(None, connect=10),
-            http_client=openai.DefaultHttpxClient(trust_env=not self._is_local),  # no proxy
+            http_client=openai.DefaultHttpxClient(
+                verify=tls_context(),
+                trust_env=not self._is_local,  # no proxy
+            ),
         ) as client:
             # The SDK takes these from the environment, and each can change who pays.
             client.organization, client.project, client._custom_headers = None, None, {}
