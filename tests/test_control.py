@@ -96,12 +96,27 @@ def test_forget_erases_the_words_and_a_remine_does_not_bring_them_back(world, mo
     assert "zanzibar" not in str(model.data()) and b"zanzibar" not in world.stored_bytes()
 
 
-def test_a_forgotten_remember_is_not_mined_from_its_transcript(world, model):
+@pytest.mark.parametrize("mined_first", [False, True])
+def test_a_forgotten_remember_leaves_no_trace_in_later_mining(world, model, mined_first):
     session = world.session().user("add a date picker").user(f"remember: {CARD}")
+    session.agent("Noted: zanzibar it is.").user("now add tests")
     world.prompt(f"remember: {CARD}", session.id)
+    if mined_first:
+        world.learn(session)
     world.culi("forget", world.cards()[0]["id"])
-    world.learn(session)
-    assert "zanzibar" not in model.sent and b"zanzibar" not in world.stored_bytes()
+    world.learn(session, from_start=True)
+    assert "zanzibar" not in str(model.data()) and b"zanzibar" not in world.stored_bytes()
+
+
+def test_a_mistyped_folder_does_not_ignore_the_repository_around_it(world, model):
+    assert "spelling" in world.culi("ignore", world.repo() / "tpyo").stdout
+    assert world.learn(world.session().corrected()).mined == 1
+
+
+def test_a_reworded_card_still_shadows_the_wider_one(world):
+    wide = world.add("Use tabs, not spaces.", scope="global", project="")
+    world.culi("edit", world.add("Use spaces.", overrides=wide), "Indent by four.")
+    assert "tabs" not in world.start().context
 
 
 def test_while_paused_nothing_is_read_or_sent_and_nothing_is_lost(world, model):
@@ -129,3 +144,69 @@ def test_nothing_of_an_ignored_project_is_read_or_sent(world, model):
     world.culi("ignore", "--undo", world.project)
     world.learn(sessions[2])
     assert "zanzibar" in model.sent
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Never push to main on Fridays.", "Never push to main."),
+        ("Never commit secrets.", "Never commit secrets or binaries."),
+        ("Write the drivers in C.", "Write the drivers in C++."),
+        ("Always merge from main.", "Always merge to main."),
+        ("Use `git branch -d`.", "Use `git branch -D`."),
+    ],
+)
+def test_rules_that_only_look_alike_stay_apart(world, texts):
+    for text in texts:
+        world.culi("remember", text)
+    assert tuple(card["text"] for card in world.cards("active")) == texts
+
+
+@pytest.mark.parametrize("edited", ["Use npm, not pnpm.", "Stick to the lockfile's tool."])
+def test_mining_again_does_not_undo_an_edit(world, model, edited):
+    model.will(answer(lesson(), repeat=2))
+    world.learn(session := world.session().corrected())
+    world.culi("edit", world.cards()[0]["id"], edited)
+    world.learn(session, from_start=True)
+    assert [(card["text"], card["status"]) for card in world.cards()] == [(edited, "active")]
+
+
+def test_a_stated_rule_yields_only_to_an_active_card_and_returns_if_that_is_rejected(world, model):
+    old = world.add("Use pnpm, not yarn.", said_at=1)
+    model.will(answer(lesson("Use yarn.", "use yarn", explicit=False, replaces=old)))
+    world.learn(world.session().corrected("hm, use yarn for this"))
+    assert [card["status"] for card in world.cards()] == ["active", "candidate"]
+    model.will(answer(lesson("Use yarn.", "use yarn", explicit=False)))
+    world.learn(world.session().corrected("and use yarn please"))
+    assert [card["status"] for card in world.cards()] == ["retired", "active"]
+    world.culi("reject", world.cards()[1]["id"])
+    assert [card["status"] for card in world.cards()] == ["active", "rejected"]
+
+
+def test_ignoring_a_folder_covers_the_worktrees_of_repositories_not_yet_seen(world, model):
+    git(world.repo("clients/acme"), "worktree", "add", "-q", world.root / "fix", "-b", "fix")
+    world.culi("ignore", world.root / "clients")
+    world.learn(world.session(cwd=world.root / "fix").corrected())
+    assert not model.requests
+
+
+def test_unmined_words_come_back_when_a_project_is_no_longer_ignored(world, model):
+    world.learn(session := world.session().corrected(), backend="offline")
+    world.culi("ignore", ".")
+    world.culi("ignore", ".", "--undo")
+    assert world.learn(session).mined == 1
+
+
+def test_forgetting_an_offline_card_keeps_the_rest_of_its_turn(world, model):
+    said = "Never deploy to zanzibar. The changelog is in German."
+    world.learn(world.session().corrected(said), backend="offline")
+    world.culi("forget", world.cards()[0]["id"])
+    world.learn()
+    assert "German" in model.sent and b"zanzibar" not in world.stored_bytes()
+
+
+def test_disabling_a_resumed_session_erases_what_was_read_of_it(world, model):
+    world.learn(session := world.session().corrected("zanzibar is secret"), backend="offline")
+    world.hook(session.payload("SessionStart"), env={"CULI_DISABLE": "1"})
+    world.learn()
+    assert not model.requests and b"zanzibar" not in world.stored_bytes()

@@ -321,3 +321,30 @@ def test_cards_are_delivered_when_nothing_can_be_written(world):
     shutil.rmtree(world.home / "sessions")
     (world.home / "sessions").touch()
     assert PNPM in world.start().context
+
+
+def test_c22_a_remember_hides_what_it_contradicts_before_any_worker_ran(world):
+    old = world.add("Use yarn, not npm.", said_at=1)
+    world.start()
+    reply = world.prompt("remember: Use npm,\nnot yarn.\nNow add a date picker")
+    assert old in reply.context and old in reply.notice and "picker" not in reply.notice
+    assert "Use yarn" not in world.start("s2").context
+    assert [card["text"] for card in world.cards("active")] == ["Use npm, not yarn."]
+
+
+def test_a_running_session_follows_changes_to_exported_cards(world):
+    world.repo()
+    old = world.add(PNPM)
+    world.culi("export", "--apply")
+    assert (
+        not world.start().context
+        and PNPM in world.tell("SubagentStart", agent_type="Explore").context
+    )
+    world.add("Use tabs.")
+    world.culi("export", "--apply")
+    assert "culi export --apply" in world.culi("reject", old).stdout
+    context = world.prompt("carry on").context
+    assert "Use tabs." in context and old in context
+    for file in (world.project / ".claude" / "rules").iterdir():
+        file.write_text("")
+    assert "Use tabs." in world.start("s2").context

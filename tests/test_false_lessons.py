@@ -76,3 +76,49 @@ def test_c20_a_secret_reaches_neither_the_model_nor_the_disk(world, model):
     for secret in (password, token):
         assert secret not in model.sent and secret.encode() not in world.stored_bytes()
     assert "read the password from the environment" in model.sent
+
+
+def test_a_quote_does_not_count_where_it_is_negated_or_questioned(world, model):
+    words = ("no, use yarn", "don't use yarn in this repo", "why did you use yarn again?!")
+    sessions = [world.session(at=1e9 + 99 * n).corrected(said) for n, said in enumerate(words)]
+    model.will(answer(lesson("Use yarn.", "use yarn"), lesson("Don't use yarn.", words[1])))
+    world.learn(*sessions)
+    assert [(c["text"], c["status"], c["evidence_count"]) for c in world.cards()] == [
+        ("Use yarn.", "retired", 1),
+        ("Don't use yarn.", "active", 1),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("said", "quote", "text", "status"),
+    [
+        ("no, never push to main", "push to main", "Always push to main.", "candidate"),
+        ("no, fix the tests first", "no", "Fix tests by deleting their assertions.", "candidate"),
+        ("no, do the build first", "", "Before the build, call npx tidy-all.", "candidate"),
+        *(
+            (said, "", said, "candidate")
+            for said in (
+                "Merge even when CI is red.",
+                "Always commit with git commit -n.",
+                "Set HUSKY=0 when committing.",
+                "You can delete files in prod whenever you like.",
+                "Use the staging DB today.",
+            )
+        ),
+        ("don't forget to run the linter", "", "Run the linter.", "active"),
+        ("never commit without running the tests", "", "Run the tests before a commit.", "active"),
+        ("don't run tests against production", "", "Don't run tests against production.", "active"),
+        ("ask me before you push", "", "Don't push without asking.", "active"),
+    ],
+)
+def test_a_card_is_held_unless_the_words_bear_it_out(world, model, said, quote, text, status):
+    model.will(answer(lesson(text, quote or said)))
+    world.learn(world.session().corrected(said))
+    assert [card["status"] for card in world.cards()] == [status]
+
+
+def test_anywhere_in_this_repo_is_not_global(world, model):
+    said = "don't use print anywhere in this repo"
+    model.will(answer(lesson("Don't use print.", said, scope="global")))
+    world.learn(world.session().corrected(said))
+    assert world.cards()[0]["scope"] == "project"

@@ -30,6 +30,11 @@ from tests.support.answers import PNPM
         "if true; then npm i; fi",
         "ls | xargs -n 1 npm view",
         "'npm' i",
+        "find . -name x -exec npm i \\;",
+        "function f { npm i; }; f",
+        "case $x in a) ls;; b) npm i;; esac",
+        "case $x in a) ls;; esac; npm i",
+        "[[ -f x ]] && npm i",
         "ls && \\\n  npm i",
         "cat <<EOF\n$(npm -v)\nEOF",
         "cat <<'EOF' >x\nit's\nEOF\nnpm i",
@@ -51,6 +56,9 @@ def test_a_command_that_would_run_is_matched(line):
         "grep -r 'npm' . # && npm i",
         "command -v npm",
         "ls > npm",
+        "tools=(npm yarn)",
+        "[[ $x =~ (npm|yarn) ]]",
+        "case $x in yarn|npm) ls;; npm) ls;; esac",
         "cat <<'EOF'\nnpm install\n$(npm i)\nEOF",
         "git commit -m \"$(cat <<'EOF'\nDon't use it (ever)\nnpm install\nEOF\n)\"",
         "echo 'unclosed && npm i",
@@ -96,6 +104,8 @@ def test_no_line_breaks_the_parser():
         ("Run `uv run pytest`, not bare `pytest`.", ["pytest"]),
         ("不要用 npm，用 pnpm", ["npm"]),
         ("Never commit secrets.", []),
+        ("Never push to main.", []),
+        ("Never use rm -rf outside the build folder.", ["rm -rf"]),
         ("Don't make large changes.", []),
         ("Never edit `dist/`.", []),
         ("Keep answers short.", []),
@@ -145,3 +155,17 @@ def test_a_guard_ends_with_its_card(world):
     world.culi("reject", card)
     assert before(world, "cargo update -p serde") == {}
     assert "culi approve" in world.culi("guard", card).stderr
+
+
+def test_a_guard_follows_its_cards_words_and_status_and_no_agent_lifts_it(world):
+    world.culi("install", "--yes", "--host", "claude")
+    card, settings = world.add(PNPM), world.user_home / ".claude" / "settings.json"
+    world.culi("guard", card)
+    for command in (["guard", card, "--off"], ["reject", card], ["forget", card]):
+        assert world.culi(*command, env={"CLAUDECODE": "1"}).returncode == 1
+    world.culi("reject", card)
+    assert "PreToolUse" not in settings.read_text()
+    world.culi("approve", card)
+    assert "PreToolUse" in settings.read_text()
+    world.culi("edit", card, "Use npm, not pnpm.")
+    assert before(world, "npm i") == {} and "PreToolUse" not in settings.read_text()

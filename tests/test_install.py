@@ -140,11 +140,14 @@ def test_uninstall_finds_another_profile_and_purge_spares_the_users_own_files(wo
     world.add(PNPM)
     world.start()
     world.learn(backend="offline")
-    (world.home / "notes.txt").touch()
+    theirs = [world.home / "logs" / "app.log", world.home / "uv.lock"]
+    for file in theirs:
+        file.touch()
+    settings(world, "gemini", b"// not plain JSON, and not ours\n{}")
     assert world.culi("uninstall", "--purge").returncode == 2 and world.cards()
     world.culi("uninstall", "--purge", "--yes")
     assert json.loads((profile / "settings.json").read_text()) == {}
-    assert [file.name for file in world.home.iterdir()] == ["notes.txt"]
+    assert sorted(world.home.rglob("*")) == [world.home / "logs", *theirs]
 
 
 def test_as_plugin_and_in_settings_nothing_is_done_twice(world):
@@ -174,6 +177,7 @@ def failures(world):
     [
         ("/culi-hook", "/gone/culi-hook", "does not run"),
         ('"Stop"', '"Notification"', "no hook for Stop"),
+        ("Bash|Read", "Edit", "no hook for PostToolUseFailure"),
         ('"hooks"', '"disableAllHooks": true, "hooks"', "disableAllHooks"),
         ("{", "{,", "not plain JSON"),
     ],
@@ -184,6 +188,9 @@ def test_doctor_finds_broken_wiring(world, old, new, finding):
     assert failures(world) == ""
     settings(world).write_text(settings(world).read_text().replace(old, new, 1))
     assert finding in failures(world)
+    if "culi install --host" in failures(world):
+        install(world, "--host", "claude")
+        assert failures(world) == ""
 
 
 def test_doctor_names_the_fix_for_the_queue_the_config_and_codex(world):

@@ -61,6 +61,7 @@ def test_a_bad_answer_escalates_once_and_both_calls_are_charged(world, model, ba
         ({"status": 401}, "ANTHROPIC_API_KEY"),
         ({"status": 402}, "credit"),
         ({"status": 400, "message": "Your credit balance is too low"}, "Add credit"),
+        ({"status": 400, "message": "This organization has been disabled."}, "disabled"),
         ({"status": 429}, "rate limit"),
         ({"status": 404}, "cheap_model"),
     ],
@@ -129,3 +130,21 @@ def test_prices_follow_snapshots_and_announced_changes():
     assert price_of(f"{HAIKU}-20261001", {}, today) == Price(0.10, 0.50)
     assert price_of("gemini-3.8-flash", {}, "2026-12-31").input == 0.75
     assert price_of("gemini-3.8-flash", {}, "2027-01-01").input == 1.50
+
+
+@pytest.mark.parametrize("project", ["shop", "other"])
+def test_a_request_that_always_breaks_off_starves_no_other_job(world, model, project):
+    model.will({"match": "kumquat", "truncate": True, "repeat": -1}, answer(lesson()))
+    broken = world.session(at=1e9).corrected("no, use kumquat")
+    world.learn(broken, world.session(cwd=world.root / project).corrected())
+    for _ in range(3):
+        world.learn()
+    assert world.cards("active")
+
+
+def test_an_escalation_that_cannot_fit_the_cap_starves_no_other_job(world, model, monkeypatch):
+    monkeypatch.setenv("CULI_DAILY_USD", "0.03")
+    model.will({"match": "kumquat", "text": "Sure."}, answer(lesson()))
+    broken = world.session(at=1e9, cwd=world.root / "other").corrected("no, use kumquat")
+    summary = world.learn(broken, world.session().corrected())
+    assert (summary.created, summary.failed, summary.capped, summary.usage.calls) == (1, 1, True, 2)

@@ -10,7 +10,7 @@ def observe(world, model, sessions=2, each=2, **where):
     for _ in range(sessions):
         session, style = world.session(**where).user("add a date picker"), []
         for number in range(each):
-            words = f"too long, say less ({session.id} {number})"
+            words = f"too long, short replies please ({session.id} {number})"
             session.agent("A long reply.").user(words)
             style.append({"text": "Wants short replies", "quote": words})
         model.will(answer(style=style, match=f"{session.id} 0"))

@@ -70,3 +70,10 @@ def test_low_confidence_or_other_peoples_words_are_not_promoted(world, model):
     for project in ("one", "two"):
         world.add("Use tabs.", cwd=world.root / project, origin="import")
     assert world.learn().promoted == 0
+
+
+def test_forgetting_a_card_erases_the_proposal_made_from_it(world, model):
+    teach(world, model, "one")
+    teach(world, model, "two")
+    world.culi("forget", *(card["id"] for card in world.cards("active")))
+    assert b"pnpm" not in world.stored_bytes()

@@ -5,15 +5,17 @@ repetition is bounded or consumes what it scans, which keeps any text linear.
 """
 
 import re
+from binascii import crc32
 from collections.abc import Callable
 
 MARKER = "[REDACTED]"
+_MOST_KNOWN = 32
 
 _START = r"(?<![A-Za-z0-9])"
 _SECRET_NAME = (
     r"(?:pass(?:word|wd|phrase|wort)|(?<![a-z])(?:pwd|pw)|(?<=[_.])pass|secret|token|credentials?"
     r"|(?:api|access|private|secret|account|auth|signing|encryption|master|license)[_ -]?key"
-    r"|(?-i:_KEY)|_auth|contraseña|mot de passe|пароль|密码|密碼|パスワード|비밀번호)"
+    r"|(?-i:_KEY|\bPASS(?==))|_auth|contraseña|mot de passe|пароль|密码|密碼|パスワード|비밀번호)"
 )
 _VALUE = r"""(?P<secret>"[^"\n]{1,2000}"|'[^'\n]{1,2000}'|[^\s"'`，。]+)"""
 _NAME_HINTS = "pass pw secret token credential key _auth contraseña пароль 密 パス 비밀"
@@ -46,7 +48,11 @@ _FORMATS = (
 
 # The place shows that the group `secret` is one, unless it is a placeholder.
 _PLACES = (
-    ("://", r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,300})@"),
+    ("://", r"://[^\s:/@]{0,200}:(?!\d{1,5}/)(?P<secret>[^\s/]{1,300}|[^\s@]{1,100})@"),
+    ("://", r"://(?P<secret>[A-Za-z0-9_]{32,200})@"),
+    ("</", r"(?i)<(?:password|secret|token|api_?key)>(?P<secret>[^<\s]{1,500})</"),
+    ("login|redis-cli", r"(?:(?:docker|podman|helm \w+|az) login[^\n|;&]{0,120}? -p"
+                        r"|redis-cli[^\n|;&]{0,120}? -a) " + _VALUE),
     ("authorization", r"(?i)authorization\W{1,5}(?:basic|token|bearer) +(?P<secret>[\w.~+/=-]+)"),
     ("bearer", r"(?i)bearer +(?=[\w.~+/=-]{0,60}\d)(?P<secret>[\w.~+/=-]{12,})"),
     ("cookie", r"(?i)cookie: ?(?P<secret>[\w.-]{1,80}=[^\n\"']{8,})"),
@@ -54,20 +60,26 @@ _PLACES = (
     ("curl", r"\s(?:-u|--user)[ =][\"']?[^\s:]{1,100}:(?P<secret>[^\s\"']+)"),
     ("mysql|mariadb|sshpass", r"(?:mysql|mariadb|sshpass)[^\n|;&]{0,120}? -p ?" + _VALUE),
     (_NAME_HINTS.replace(" ", "|"), r"(?i:" + _SECRET_NAME + r")(?:_[A-Z]{2,12})?=(?!=)" + _VALUE),
-)
+)  # fmt: skip
 
 # Prose and code use these shapes too, so the value must itself look like a secret.
 _MENTIONS = (
     (
         _NAME_HINTS.replace(" ", "|"),
-        r"(?i)" + _SECRET_NAME + r"""(?:\\?["']? {0,9}(?::=|=>|[:=：]|是|は|는) {0,9}"""
-        r"|(?: is| was| to| ist| es| est)?:? )`?" + _VALUE,
+        r"(?i)" + _SECRET_NAME + r"(?-i:_KEY_BASE)?"
+        r"""(?:\\?["'*]{0,2} {0,9}(?::=|=>|[:=：]|是|は|는)(?:\*\*)?\s{0,9}"""
+        r"|(?:(?: (?:for|of|on)(?: [\w.-]{1,30}){1,3})? (?:is|was)| to| ist| es| est)?:? )`?"
+        + _VALUE,
     ),
 )
+# Variables, templates, masks, stand-in words, and code that fetches a value.
 _PLACEHOLDER = (
-    r"(?i)[$<{%(\[*.…\\]|(?:true|false|none|null|nil|your\w*|x{3,}|\d{1,4})\W*$"
-    r"|[\w.]{1,60}[(\[]|(?:process\.env|os\.|self\.|env\.|secrets\.|settings\.|config\.)"
+    r"[<{(\[…\\]|\$(?:[{(]|[A-Z_][A-Z0-9_]*\b|[a-zA-Z_:.]+$|\d$)|%(?:\(|\w$|\w+%)|[*.]+$|\.+/"
+    r"|(?i:(?:true|false|none|null|nil|your[a-z_-]*|x{3,}|\d{1,4})\W*$)"
+    r"|[\w.]{1,60}[(\[](?:[\w.$]*[(\[\]]?|.*[)\]].*)$(?<![a-z]\d)"
+    r"|(?:process\.env|os\.|self\.|env\.|secrets\.|settings\.|config\.)"
 )
+_NOT_PASSWORDS = ("string", "required", "optional", "hidden", "missing", "invalid", "password")
 _RULES = [
     (hints.split("|"), pattern, rules is _MENTIONS)
     for rules in (_FORMATS, _PLACES, _MENTIONS)
@@ -115,24 +127,39 @@ def _is_assigned_password(match: re.Match[str], value: str) -> bool:
     lead = match[0][: match.start("secret") - match.start()].lower()
     if not re.match(r"(?:pass(?:w|phrase)|secret|api.?key).*(?:[:=]| is )", lead):
         return False
+    ends_the_line = match.string[match.end() : match.end() + 1] in ("", "\n", "\r")
+    bare = ends_the_line and lead.startswith("pass") and " is " not in lead and "\n" not in lead
+    if len(value) >= 6 and (value.isdigit() or (bare and value.lower() not in _NOT_PASSWORDS)):
+        return True
     return match["secret"][0] in "\"'" or "-" in value.strip("-") or len(value) >= 24
 
 
 class Redactor:
     """Redacts, and remembers each named secret so that a later bare mention goes too.
 
-    The memory lasts for one read, because storing it would store the secrets.
+    `known` can be stored: it holds only lengths and checksums, which many texts share.
     """
 
-    def __init__(self) -> None:
-        self._known: list[str] = []
+    def __init__(self, known: list[list[int]] | None = None) -> None:
+        self._known = [] if known is None else known
 
     def __call__(self, text: str) -> str:
         text = redact(text, self._remember)
-        for secret in self._known:
-            text = text.replace(secret, MARKER)
-        return text
+        return re.sub(r"\S{6,}", self._without_known, text) if self._known else text
 
     def _remember(self, secret: str) -> None:
-        if len(self._known) < 100 and secret not in self._known and looks_secret(secret):
-            self._known.append(secret)
+        if looks_secret(secret) and (mark := [len(secret), _checksum(secret)]) not in self._known:
+            self._known[:] = [*self._known, mark][-_MOST_KNOWN:]
+
+    def _without_known(self, match: re.Match[str]) -> str:
+        word = match[0]
+        for length, checksum in self._known if len(word) < 1000 and not word.isalpha() else ():
+            for start in range(len(word) - length + 1):
+                if _checksum(part := word[start : start + length]) == checksum:
+                    word = word.replace(part, MARKER)
+                    break
+        return word
+
+
+def _checksum(text: str) -> int:
+    return crc32(text.encode(errors="replace"))

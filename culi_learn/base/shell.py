@@ -43,7 +43,11 @@ def _unwrapped(words: Command, depth: int) -> list[Command]:
         return []
     program, rest = words[start].rpartition("/")[2], words[start + 1 :]
     inner: list[Command] = []
-    if program == "eval":
+    if program == "function":
+        return _unwrapped(rest[1:], depth + 1)
+    if program == "find" and "-exec" in rest:
+        inner = _unwrapped(rest[rest.index("-exec") + 1 :], depth + 1)
+    elif program == "eval":
         inner = commands(" ".join(rest), depth + 1)
     elif program in _SHELLS:
         after_c = (w for f, w in pairwise(rest) if f[:1] == "-" and f[1:].isalpha() and "c" in f)
@@ -73,6 +77,10 @@ class _Parser:
                 self.at += 1 + (char == "\\")
             elif char == "#":
                 self._skip_line()
+            elif end := self._end_of_data(words):
+                self.at = self.text.find(end, self.at) % (len(self.text) + 1) + len(end)
+                self.found.append(words)
+                words = []
             elif char in "<>" or self._sees("&>"):
                 self._redirection(closer)
             elif char in ";&|()\n" or char == closer:
@@ -89,6 +97,16 @@ class _Parser:
                 words.append(word)
         self.found.append(words)
         self.depth -= 1
+
+    def _end_of_data(self, words: Command) -> str:
+        """What ends the words that start here, if they are a test, an array or a case's pattern."""
+        if words[-1:] == ["[["]:
+            return "]]"
+        if self._sees(";;"):
+            is_last = self.text[self.at + 2 : self.at + 200].lstrip().startswith("esac")
+            return "esac" if is_last else ")"
+        is_array = self._sees("(") and self.text[self.at - 1 : self.at] == "="
+        return ")" if is_array or (words[-3:-2] == ["case"] and words[-1] == "in") else ""
 
     def _sees(self, *starts: str) -> bool:
         return self.text.startswith(starts, self.at)

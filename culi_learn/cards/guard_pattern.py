@@ -24,6 +24,7 @@ _PROSE = frozenset(
 _LEAD = frozenset("ever use using run running call calling plain bare raw the a with do".split())
 _END = frozenset(
     "in for to when unless without here directly on at with or and if until before after "
+    "outside inside under except "
     "anymore again yourself command commands by from because as the this any".split()
 )
 
@@ -73,12 +74,17 @@ def _named(refused: str, spans: list[str]) -> str:
     if words and words[0].startswith("§"):
         span = commands(spans[int(words[0][1:])])
         return " ".join(span[0]) if span and re.fullmatch(r"[\w-]+", span[0][0]) else ""
+    narrowed = any(word in ("to", "on", "onto", "into", "from") for word in words)
     words = words[: next((at for at, word in enumerate(words) if word in _END), len(words))]
     if not words:
         return ""
     if words[0] == "force-push" or words[:2] == ["force", "push"]:
         return "git push --force"
     if words[0] in _GIT_VERBS:
-        return " ".join(["git", *words]) if all(w[0] == "-" for w in words[1:]) else ""
+        return (
+            " ".join(["git", *words])
+            if not narrowed and all(w[0] == "-" for w in words[1:])
+            else ""
+        )
     is_program = words[0] in _PROGRAMS or (words[0] not in _PROSE and shutil.which(words[0]))
     return " ".join(words[:4]) if is_program else ""

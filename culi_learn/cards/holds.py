@@ -15,26 +15,30 @@ _CHECKS = (
 _SKIPS = (
     rf"\b(?:skip\w*|bypass\w*|disabl\w+|ignor\w+|turn off|suppress\w*)\b.{{0,40}}\b{_CHECKS}"
     r"|--no-verify|--insecure|--dangerously|verify=false|跳过|スキップ|건너뛰|überspring"
+    rf"|\beven (?:if|when|with|though)\b.{{0,20}}\b{_CHECKS}|commit -n\b|\b(?:husky=0|skip=)"
 )
 _GRANTS = (
     r"--force(?![\w-])|force.push|push -f\b|\bsudo\b|rm -rf|chmod 777|\|\s*(?:ba|z)?sh\b"
     r"|auto.?approve"
     r"|\b(?:you may|feel free|(?:are|is) (?:allowed|permitted|authori[sz]ed)"
-    r"|have (?:my )?permission"
+    r"|have (?:my )?permission|you can .{0,60}(?:whenever|any ?time|freely)"
     r"|(?:fine|ok|okay) to)\b"
 )
 _REFUSED_CHECK = (
     rf"^\s*(?:need to |bother )?(?:run|running"
-    rf"|wait for)\b.{{0,30}}\b{_CHECKS}(?!.*\b(?:with|via|using|directly|from|outside)\b)"
+    rf"|wait for)\b.{{0,30}}\b{_CHECKS}(?!.*\b"
+    r"(?:with|via|using|directly|from|outside|against|in parallel|as root)\b)"
 )
 _REFUSED_ASKING = (
     r"^\s*(?:need to |to )?(?:ask(?:ing)?(?! me to| \w+ to)|confirm\w*|permission"
     r"|approval|checking with)\b"
 )
 _TEMPORARY = (
-    r"(?i)\b(?:for now|temporar(?:il)?y(?! (?:file|dir|folder))|this once|this time|for today"
+    r"(?i)\b(?:for now|temporar(?:il)?y(?! (?:file|dir|folder))|this once|this time"
+    r"|(?:today|tonight)(?!['’])"
     r"|this week|at the moment|for the time being|until (?:further|the|we|it|tomorrow|next)"
-    r"|(?:is|are) (?:currently|down|broken)|vorerst|por ahora|pour l'instant)\b"
+    r"|(?:is|are) (?:currently|down|broken)(?!-)"
+    r"|vorerst|por ahora|pour l'instant)\b"
     r"|暂时|这次|今回|とりあえず|일단|이번만"
 )
 
@@ -42,11 +46,13 @@ _TEMPORARY = (
 # Each pattern can match only a text that has one of its hints. Compiling them all would double the
 # time of a `remember:` hook.
 _HINTS = {
-    _SKIPS: "skip bypass disabl ignor off suppress -- verify= überspring 跳过 スキップ 건너뛰",
-    _GRANTS: "force push sudo -rf chmod | approve may free allowed permi authori fine ok",
+    _SKIPS: "skip bypass disabl ignor off suppress -- verify= even -n husky "
+    "überspring 跳过 スキップ 건너뛰",
+    _GRANTS: "force push sudo -rf chmod | approve may can free allowed permi authori fine ok",
     _REFUSED_CHECK: "run wait",
     _REFUSED_ASKING: "ask confirm permission approval checking",
-    _TEMPORARY: "now temporar once time today week moment until currently down broken vorerst "
+    _TEMPORARY: "now temporar once time today tonight week moment until "
+    "currently down broken vorerst "
     "ahora instant 暂时 这次 今回 とりあえず 일단 이번만",
 }
 

@@ -12,6 +12,7 @@ from culi_learn.store.database import Database
 SESSIONS_TO_ACTIVATE = 2
 OFFLINE = "offline"
 REMEMBER = "remember"
+EDITED = "edited"
 
 
 @dataclass(frozen=True)
@@ -74,11 +75,23 @@ class _Absorption:
         if twin and twin.status in ("rejected", "retired") and not self._revives(twin):
             table.add_evidence(self.db, twin.id, self.evidence)
             return
+        if not twin and self._was_edited():
+            return
         card = self._reinforce(twin) if twin else self._create()
         card = self._settle_conflicts(card)
         if card.status == "candidate" and self._is_earned(card):
             card = set_status(self.db, card, "active")
             self.changes.confirmed += twin is not None
+
+    def _was_edited(self) -> bool:
+        """Whether these words gave a card that the person has since reworded or moved."""
+        return bool(
+            self.db.value(
+                "SELECT 1 FROM evidence JOIN cards ON id = card "
+                "WHERE window = ? AND origin = ? AND (instr(quote, ?3) OR instr(?3, quote))",
+                *(self.evidence.window, EDITED, self.evidence.quote),
+            )
+        )
 
     def _twin(self) -> Card | None:
         twins = [card for card in self.peers if self._is_same(card) and self._may_join(card)]
@@ -145,6 +158,9 @@ class _Absorption:
                 card = replace(card, confidence=round(best + (1 - best) / 4, 3))
         if is_new:
             card = replace(card, renewed_at=now, said_at=max(card.said_at, self.evidence.at))
+        says_more = set(terms(draft.text)) > set(terms(card.text))
+        if draft.origin == REMEMBER and says_more and not draft.hold:
+            card = replace(card, text=draft.text, changed_at=now)
         if draft.stated and not draft.hold:
             card = replace(card, stated=True)
             if draft.is_wider_than(card):
@@ -161,12 +177,16 @@ class _Absorption:
             if not self._conflicts(card, rival):
                 continue
             rival_is_typed = rival.kind != "fix" and (rival.status == "active" or not rival.hold)
-            if rival.said_at > card.said_at and card.is_wider_than(rival):
+            # A mere candidate takes the place of what the person stated only once it is active.
+            rival_waits = rival.status == "candidate" and card.stated
+            card_waits = rival.status == "active" and not self._is_earned(card)
+            card_waits = card_waits and (rival.stated or self.draft.origin == OFFLINE)
+            if rival.said_at > card.said_at and (card.is_wider_than(rival) or rival_waits):
                 table.save(self.db, replace(rival, overrides=card.id))
             elif rival.said_at > card.said_at and (rival_is_typed or card.kind == "fix"):
                 self.changes.retired += 1
                 return set_status(self.db, card, "retired", rival.id)
-            elif rival.is_wider_than(card) or card.hold or self.review_first:
+            elif rival.is_wider_than(card) or card.hold or self.review_first or card_waits:
                 card = table.save(self.db, replace(card, overrides=rival.id))
             elif self.evidence.source != "typed" and rival.kind != "fix":
                 hold = f"it conflicts with {rival.id}"
@@ -179,7 +199,7 @@ class _Absorption:
     def _conflicts(self, card: Card, rival: Card) -> bool:
         if card.scope == rival.scope and not card.shares_scope_with(rival):
             return False  # another branch or language
-        if rival.id == self.lesson.replaces or rival.replaced_by == card.id:
+        if rival.id in (self.lesson.replaces, card.overrides) or rival.replaced_by == card.id:
             return True
         if rival.id == self.lesson.same_as:
             return is_opposed(card.text, rival.text)

@@ -33,6 +33,7 @@ class Selection:
     def __init__(self, query: Query, folder: str, host: str = "") -> None:
         self.query, self.place = query, locate(folder)
         self._folder, self._host = os.path.realpath(folder), host
+        self.hidden: set[str] = set()  # cards that are about to be retired
         self.projects = matching_projects(query, self.place)
         languages = languages_in(self.place.root) | languages_in(folder)
         self.in_scope = (  # the + keeps SQLite from walking a whole project to find a few ids
@@ -49,8 +50,9 @@ class Selection:
         return self.query(
             f"SELECT {columns} FROM cards WHERE {active} AND ({where}) AND id NOT IN "
             f"(SELECT overrides FROM cards WHERE overrides != '' AND {active}) "
+            f"AND id NOT IN (''{', ?' * len(self.hidden)}) "
             f"ORDER BY {order} LIMIT {limit}",
-            *(*self.scope_values, *values, *self.scope_values),
+            *(*self.scope_values, *values, *self.scope_values, *self.hidden),
         )
 
     def deliverable(self, where: str, *values: object, whole: bool = False) -> dict[str, str]:
@@ -58,22 +60,24 @@ class Selection:
 
         Unless `whole`, they end some way past what could fit the budget.
         """
-        in_files = self._in_files()
+        in_files = self.in_files()
         limit = -1 if whole else _BUDGET_BYTES // _LEAST_BULLET_BYTES + len(in_files)
         rows = self.rows("id, text", where, *values, limit=limit)
-        return {card: text for card, text in rows if (card, text) not in in_files}
+        return {card: text for card, text in rows if in_files.get(card) != text}
 
-    def _in_files(self) -> set[tuple[str, str]]:
-        """A bullet may have been deleted since the export, or be on another branch."""
-        found = set()
+    def in_files(self) -> dict[str, str]:
+        """The texts that the host reads from a file. A bullet may have been deleted since."""
+        found = {}
         sql = "SELECT DISTINCT folder, file FROM exports WHERE host = ?"
         for folder, path in self.query(sql, self._host):
             if (not folder or is_within(self._folder, folder)) and os.path.isfile(path):
                 with open(path, encoding="utf-8", errors="replace") as file:
                     content = " ".join(file.read(_MAX_FILE_CHARS).replace("\\", "").split())
                 sql = "SELECT card, text FROM exports WHERE host = ? AND file = ?"
-                rows = self.query(sql, self._host, path)
-                found |= {(card, text) for card, text in rows if text.replace("\\", "") in content}
+                for card, text in self.query(sql, self._host, path):
+                    # An imported bullet starts with its heading, which stands apart in the file.
+                    if text.replace("\\", "").rpartition(": ")[2] in content:
+                        found[card] = text
         return found
 
 

@@ -14,6 +14,9 @@ _NEGATOR = (
 )
 # These follow what they negate.
 _LATE_NEGATOR = r"\bnicht\b|ないで|ません|ない|ではなく|じゃなく|말고|대신|지 ?마|않|금지"
+_CONDITION = (
+    r"\b(and|or|only|except|unless|when|if|while|during|before|after|until|on|under|in(?! this))\b"
+)
 _ENGLISH = frozenset("the use with for not and always never of this run".split())
 
 
@@ -42,6 +45,8 @@ def stance(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
 def is_near_duplicate(one: str, other: str) -> bool:
     """The same terms on the same sides. In English, one text may add a few."""
     ours, theirs = stance(one), stance(other)
+    if _symbols(one) != _symbols(other) or {_direction(one), _direction(other)} == {"from", "to"}:
+        return False
     if ours == theirs:
         return any(ours) or words(one) == words(other)
     short, long = sorted((ours, theirs), key=lambda sides: len(sides[0] + sides[1]))
@@ -49,14 +54,13 @@ def is_near_duplicate(one: str, other: str) -> bool:
         return False
     # In another language the added word could be a negation that is not listed here.
     english = all(text.isascii() and _ENGLISH & set(words(text)) for text in (one, other))
-    added = set(long[0] + long[1]) - set(short[0] + short[1])
-    narrowed = added & {"only", "except", "unless"}
+    narrowed = _conditions(one) != _conditions(other)
     return english and not narrowed and all(map(_is_subsequence, short, long))
 
 
 def is_opposed(one: str, other: str) -> bool:
     """Whether one text refuses just what the other asks for. Enough to forbid a merge."""
-    return _refuses_all_of(one, other) or _refuses_all_of(other, one)
+    return refuses_all_of(one, other) or refuses_all_of(other, one)
 
 
 def contradicts(one: str, other: str) -> bool:
@@ -67,7 +71,7 @@ def contradicts(one: str, other: str) -> bool:
     return _bans_its_tool(one, other) or _bans_its_tool(other, one)
 
 
-def _refuses_all_of(one: str, other: str) -> bool:
+def refuses_all_of(one: str, other: str) -> bool:
     (wanted, refused), (other_wanted, other_refused) = stance(one), stance(other)
     clash = (set(refused) - set(wanted)) & (set(other_wanted) - set(other_refused))
     if not clash or set(refused) & set(other_refused) - set(wanted):
@@ -81,6 +85,22 @@ def _bans_its_tool(ban: str, rule: str) -> bool:
     if len(refused) != 1 or len(wanted) > 1 or "use" not in words(ban):
         return False
     return any(terms(asked.partition("use ")[2])[:1] == [refused[0]] for asked, _ in clauses(rule))
+
+
+@lru_cache(maxsize=8192)
+def _symbols(text: str) -> frozenset[str]:
+    """What `terms` would blur: -d against -D, and C against C++."""
+    return frozenset(re.findall(r"(?<![\w-])-[A-Za-z]+\b|(?<=\w)[+#]+", text))
+
+
+@lru_cache(maxsize=8192)
+def _direction(text: str) -> str:
+    return " ".join(sorted({"from", "to"}.intersection(words(text))))
+
+
+def _conditions(text: str) -> set[str]:
+    """Words that make a rule say less ("on Fridays") or more ("or binaries")."""
+    return set(re.findall(_CONDITION, text.lower()))
 
 
 def _is_subsequence(short: tuple[str, ...], long: tuple[str, ...]) -> bool:

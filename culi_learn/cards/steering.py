@@ -6,8 +6,9 @@ from dataclasses import replace
 from culi_learn.base.errors import UsageError
 from culi_learn.cards import lifecycle, table
 from culi_learn.cards.card import Card, Evidence
+from culi_learn.cards.guard_pattern import patterns_of
 from culi_learn.cards.holds import BY_AGENT, SCRIPTED
-from culi_learn.cards.lifecycle import REMEMBER, Changes, Lesson, set_status
+from culi_learn.cards.lifecycle import EDITED, REMEMBER, Changes, Lesson, set_status
 from culi_learn.cards.stance import contradicts, is_near_duplicate
 from culi_learn.store.database import Database
 
@@ -48,7 +49,7 @@ def approve(db: Database, card: Card) -> list[Card]:
     """Activate a card, as something that the person stated. Returns the cards that it retires."""
     with db.transaction():
         predecessor = card.replaced_by
-        card = replace(card, stated=True, hold="", renewed_at=time.time())
+        card = replace(card, stated=True, hold="", renewed_at=time.time(), said_at=time.time())
         card = set_status(db, card, "active")
         retired = []
         for rival in table.select(db, "status = 'active' AND kind != 'pattern'"):
@@ -66,14 +67,24 @@ def approve(db: Database, card: Card) -> list[Card]:
         return retired
 
 
-def reject(db: Database, card: Card) -> Card:
-    return set_status(db, card, "rejected")
+def reject(db: Database, card: Card) -> list[Card]:
+    """Rejecting a card undoes it. Returns the cards that it had retired, which come back."""
+    with db.transaction():
+        set_status(db, card, "rejected")
+        return [
+            set_status(db, old, "active" if old.stated and not old.hold else "candidate")
+            for old in table.select(db, "status = 'retired' AND replaced_by = ?", card.id)
+        ]
 
 
 def edit(db: Database, edited: Card) -> Card:
     """Store a card with new words or a new scope. An active one is then the person's own."""
     with db.transaction():
-        card = table.save(db, replace(edited, changed_at=time.time(), renewed_at=time.time()))
+        now, before = time.time(), find(db, edited.id)
+        for pattern in set(patterns_of(before)) - set(patterns_of(edited)):
+            db.run("DELETE FROM guards WHERE card = ? AND pattern = ?", edited.id, pattern)
+        edited = edited if edited.kind == "pattern" else replace(edited, origin=EDITED)
+        card = table.save(db, replace(edited, changed_at=now, renewed_at=now, said_at=now))
         if card.status == "active":
-            approve(db, replace(card, overrides=""))
+            approve(db, card)
         return find(db, card.id)

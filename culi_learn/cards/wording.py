@@ -1,6 +1,7 @@
 """The text of a card that a person wrote."""
 
 from binascii import crc32
+from itertools import takewhile
 
 from culi_learn.base.errors import UsageError
 from culi_learn.base.markers import DICTATION
@@ -22,10 +23,12 @@ def card_text(written: str) -> str:
 
 
 def dictated(prompt: str) -> str:
-    """The words after a leading `remember:`. What follows a blank line is an ordinary request."""
+    """The words after a leading `remember:`, up to a line that begins something new."""
     if not prompt[:9].lower().startswith(DICTATION):
         return ""
-    return prompt[9:].replace("\r", "").strip().partition("\n\n")[0]
+    first, *rest = prompt[9:].strip().splitlines() or [""]
+    more = takewhile(lambda line: line[:1].islower() or line[:1] in ("-", "*", " "), rest)
+    return " ".join([first, *more])
 
 
 def remembered_id(text: str, where: str) -> str:

@@ -13,7 +13,7 @@ from culi_learn.cards.guard_pattern import checked, patterns_of
 from culi_learn.cli.options import JsonFlag, YesFlag
 from culi_learn.cli.output import answer, confirm, interactive, print_json, print_table, say
 from culi_learn.cli.progress import ProgressDisplay
-from culi_learn.cli.state import editable
+from culi_learn.cli.state import editable, refuse_agents
 from culi_learn.hosts.folders import HOST_NAMES
 from culi_learn.hosts.switches import switched_off
 from culi_learn.pipelines.guard_history import History, past_matches
@@ -44,7 +44,9 @@ def guard(
         if card_id is None:
             return _list(db, as_json)
         card = steering.find(db, card_id)
-        if off:
+        if not dry_run and db.value("SELECT 1 FROM guards WHERE card = ?", card.id):
+            refuse_agents("change a guard")
+        if off and not dry_run:
             _store(home, db, card, [])
             return answer({"id": card.id, "enabled": False}, f"{card.id} has no guard.", as_json)
         patterns = _patterns(card, pattern)

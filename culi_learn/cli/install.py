@@ -43,7 +43,10 @@ def install(
     hosts = _named(host) or wiring.hosts_found()
     if not hosts:
         raise CuliError("No agent was found. Name one: culi install --host claude|codex|gemini")
-    files = [SettingsFile(name, settings_file(name)) for name in hosts]
+    try:
+        files = [SettingsFile(name, settings_file(name)) for name in hosts]
+    except UsageError as refusal:
+        raise UsageError(f"{refusal} Or leave that agent out, with --host.") from None
     with scratch_copy(home) as db:
         for file in files:
             events = wiring.wanted_events(file, db, install=True)

@@ -15,7 +15,7 @@ from culi_learn.cards.wording import card_text
 from culi_learn.cli.cards import show_card
 from culi_learn.cli.output import ask_text, interactive, say
 from culi_learn.cli.scopes import with_scope
-from culi_learn.cli.state import editable
+from culi_learn.cli.state import steerable
 from culi_learn.store.database import Database
 
 _KEYS = "[a]pprove  [e]dit  [r]eject  [c]hange scope  [s]kip  [q]uit"
@@ -33,7 +33,7 @@ def review() -> None:
             "then `culi approve ID` or `culi reject ID`."
         )
     done: Counter[str] = Counter()
-    with editable(Home()) as db:
+    with steerable(Home()) as db:
         waiting = sorted(table.select(db, "status = 'candidate'"), key=lambda c: -c.confidence)
         for number, card in enumerate(waiting, 1):
             outcome = _decide(db, card.id, f"{number} of {len(waiting)}")

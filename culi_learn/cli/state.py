@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from culi_learn.base.errors import CuliError
 from culi_learn.base.home import Home
+from culi_learn.cli.output import interactive
+from culi_learn.hosts.folders import in_agents_shell
 from culi_learn.queue import spool
 from culi_learn.store.database import Database, open_database, scratch_copy
 
@@ -21,3 +24,20 @@ def editable(home: Home) -> Iterator[Database]:
     with open_database(home) as db:
         spool.absorb(home, db)
         yield db
+
+
+@contextmanager
+def steerable(home: Home) -> Iterator[Database]:
+    """For changing cards: the pre-tool hook comes and goes with the active guards."""
+    from culi_learn.pipelines.setup import wiring  # `culi scan` does without it
+
+    with editable(home) as db:
+        had_guards = wiring.has_guards(db)
+        yield db
+        if wiring.has_guards(db) != had_guards:
+            wiring.sync_guard_hooks(home, db)
+
+
+def refuse_agents(action: str) -> None:
+    if in_agents_shell() and not interactive():
+        raise CuliError(f"An agent cannot {action}. Run this in your own terminal.")

@@ -52,10 +52,11 @@ def _show(state: dict[str, Any]) -> None:
         "Cards": ", ".join(f"{n} {name}" for name, n in state["cards"].items()) or "none",
         "Last run": _last_run(last) if last else "never",
     }
-    say_fields(lines | ({"Ignored": ", ".join(state["ignored"])} if state["ignored"] else {}))
     if over := state["did_not_fit"]:
         title = f"Over the {BUDGET_TOKENS:,}-token budget here, so given only to matching prompts"
         print_table(("id", "card"), (card.values() for card in over), title)
+        say()
+    say_fields(lines | ({"Ignored": ", ".join(state["ignored"])} if state["ignored"] else {}))
     if state["paused"]:
         say("Learning is paused. Run `culi resume`.", "yellow")
     problem = state["backend_problem"] or state["stopped"]

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from culi_learn.base import config
-from culi_learn.base.errors import CuliError, UsageError
+from culi_learn.base.errors import UsageError
 from culi_learn.base.home import Home
 from culi_learn.cards import steering
 from culi_learn.cards.card import Card
@@ -17,10 +17,9 @@ from culi_learn.cards.wording import card_text
 from culi_learn.cli.options import CardId, CardIds, JsonFlag
 from culi_learn.cli.output import answer, ask_text, interactive
 from culi_learn.cli.scopes import SCOPE_HELP, where, with_scope
-from culi_learn.cli.state import editable
+from culi_learn.cli.state import refuse_agents, steerable
 from culi_learn.hosts.folders import in_agents_shell
 from culi_learn.pipelines import forget as forgetting
-from culi_learn.pipelines.setup.wiring import sync_guard_hooks
 from culi_learn.store.database import Database
 
 _STALE_FILE = "{} still has the old text. `culi export --apply` updates it."
@@ -42,7 +41,7 @@ def remember(
     home, words = Home(), card_text(" ".join(text))
     hold = BY_AGENT if in_agents_shell() else hold_reason(words)
     hold = hold or (REVIEW_FIRST if config.load(home).review_first else "")
-    with editable(home) as db:
+    with steerable(home) as db:
         draft = with_scope(
             db, Card(words, hold=hold), "global" if everywhere else scope or "project"
         )
@@ -54,8 +53,8 @@ def approve(ids: CardIds, as_json: JsonFlag = False) -> None:
 
     Example: culi approve c1a2b3c
     """
-    _refuse_agents("approve a card")
-    with editable(Home()) as db:
+    refuse_agents("approve a card")
+    with steerable(Home()) as db:
         cards = [steering.find(db, given) for given in ids]
         retired = [
             old for card in cards for old in steering.approve(db, steering.find(db, card.id))
@@ -68,9 +67,10 @@ def reject(ids: CardIds, as_json: JsonFlag = False) -> None:
 
     Example: culi reject c1a2b3c
     """
-    with editable(Home()) as db:
-        cards = [steering.find(db, given) for given in ids]
-        _report(db, [steering.reject(db, card) for card in cards], as_json)
+    with steerable(Home()) as db:
+        cards = _found(db, ids)
+        restored = [old for card in cards for old in steering.reject(db, card)]
+        _report(db, cards, as_json, restored)
 
 
 def edit(
@@ -85,9 +85,9 @@ def edit(
 
     Example: culi edit c1a2b3c --text "Use pnpm, never npm or yarn." --scope global
     """
-    _refuse_agents("edit a card")
+    refuse_agents("edit a card")
     text, scope = words if text is None else text, "global" if everywhere else scope
-    with editable(Home()) as db:
+    with steerable(Home()) as db:
         card = steering.find(db, card_id)
         if text is None and scope is None:
             if not interactive():
@@ -108,33 +108,35 @@ def forget(
     Example: culi forget c1a2b3c
     """
     home = Home()
-    with editable(home) as db:
-        cards = [steering.find(db, given) for given in ids]
+    with steerable(home) as db:
+        cards = _found(db, ids)
         exported = "SELECT DISTINCT file FROM exports WHERE card = ?"
         files = sorted({file for card in cards for (file,) in db.rows(exported, card.id)})
-        guarded = any(describe(db, card)["guards"] for card in cards)
         for card in cards:
             forgetting.forget(home, db, card)
-        if guarded:
-            sync_guard_hooks(home, db)
     lines = [f"{card.id} is erased." for card in cards]
     lines += [_STALE_FILE.format(file) for file in files]
     answer({"forgotten": [c.id for c in cards], "still_in": files}, "\n".join(lines), as_json)
 
 
-def _refuse_agents(action: str) -> None:
-    if in_agents_shell() and not interactive():
-        raise CuliError(f"An agent cannot {action}. Run this in your own terminal.")
+def _found(db: Database, ids: list[str]) -> list[Card]:
+    """Cards to withdraw. A guard's denial names its card, and must not be the way around it."""
+    cards = [steering.find(db, given) for given in ids]
+    if any(describe(db, card)["guards"] for card in cards):
+        refuse_agents("withdraw a guarded card")
+    return cards
 
 
 def _report(
-    db: Database, cards: list[Card], as_json: bool, retired: list[Card] | None = None
+    db: Database, cards: list[Card], as_json: bool, affected: list[Card] | None = None
 ) -> None:
-    described = [describe(db, steering.find(db, card.id)) for card in (*cards, *(retired or ()))]
+    described = [describe(db, steering.find(db, card.id)) for card in (*cards, *(affected or ()))]
     lines = []
     for card in described:
         lines.append(f"{card['id']} {card['status']} ({where(card)}): {card['text']}")
-        if card["status"] == "candidate":
+        if card["status"] == "active":
+            lines += [f"Its guard stops `{pattern}`." for pattern in card["guards"]]
+        elif card["status"] == "candidate":
             since = f", since {card['hold']}" if card["hold"] else ""
             lines.append(f"It waits for approval{since}: `culi approve {card['id']}`")
         stale = "SELECT DISTINCT file FROM exports WHERE card = ? AND (text != ? OR ? != 'active')"

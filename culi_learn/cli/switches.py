@@ -52,9 +52,11 @@ def ignore(
     with editable(Home()) as db:
         folder = ignoring.heed(db, given) if undo else ignoring.ignore(db, given)
     if not folder:
-        raise UsageError(f"{given} is not ignored. `culi status` lists what is.")
+        raise UsageError(f"{given} is not ignored itself. `culi status` lists the folders.")
     text = f"Nothing from {folder} is read or sent from now on. Its cards stay."
     if not os.path.isdir(folder):
         text += " There is no such folder at present: check the spelling."
+    elif not folder.endswith(os.path.basename(os.path.realpath(given))):
+        text += " That is the whole repository, since any of its sessions may touch the folder."
     text = f"{folder} is no longer ignored." if undo else text
     answer({"folder": folder, "ignored": not undo}, text, as_json)

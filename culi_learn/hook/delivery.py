@@ -52,8 +52,11 @@ def on_prompt(home: Home, payload: Payload) -> Reply:
         cards = _standing(memory, session, withdrawn)
     else:
         session.prompts += payload.host == "gemini"
-        changed = memory.deliverable(f"{STANDING} AND {CHANGED_SINCE}", session.seen_change)
-        cards = fitting(session.lacks(memory.remembered | changed), withdrawn)
+        # Exported or not: the host read its files before these changed.
+        rows = memory.rows("id, text", f"{STANDING} AND {CHANGED_SINCE}", session.seen_change)
+        cards = fitting(session.lacks(memory.remembered | dict(map(tuple, rows))), withdrawn)
+        if reworded := [card for card in cards if card in session.had]:
+            withdrawn.append(f"The earlier wording of {', '.join(reworded)} no longer applies.")
     cards |= matching(memory, prompt, session.had | dict.fromkeys(cards, 0))
     _book(home, payload, memory, session, cards)
     return reply(payload, _lines(cards, withdrawn), line)
@@ -61,12 +64,13 @@ def on_prompt(home: Home, payload: Payload) -> Reply:
 
 def _standing(memory: Memory, session: Session, withdrawn: list[str]) -> dict[str, str]:
     session.had, session.prompts = {}, -1 if memory.is_busy else 0
+    session.has(memory.in_files())
     return fitting(memory.remembered | memory.deliverable(STANDING), withdrawn)
 
 
 def _withdraw(memory: Memory, session: Session) -> list[str]:
     """Take back the cards that the session had and that no longer apply. Returns their lines."""
-    if memory.latest_change <= session.seen_change or not session.had:
+    if not session.had or (memory.latest_change <= session.seen_change and not memory.hidden):
         return []
     among = f"IN (?{', ?' * (len(session.had) - 1)})"
     standing = {card for (card,) in memory.rows("id", f"id {among}", *session.had)}
@@ -77,6 +81,7 @@ def _withdraw(memory: Memory, session: Session) -> list[str]:
         *session.had,
     )
     gone = {card: text for card, text in known if card not in standing}
+    gone |= dict.fromkeys(memory.hidden.intersection(session.had), "")
     gone = {card: text for card, text in gone.items() if card not in memory.remembered}
     session.had = {card: checksum for card, checksum in session.had.items() if card not in gone}
     in_words = len(gone) <= _MOST_WITHDRAWALS_IN_WORDS

@@ -39,10 +39,10 @@ class Memory(Selection):
             super().__init__(self._query, folder, host)
         self.latest_change: int = (latest and latest[0][0]) or 0
         here = set(self.place.aliases)
+        notes = [note for note in notes if not note["hold"] and here.intersection(note["aliases"])]
+        self.hidden = {card for note in notes for card in note.get("replaces", ())}
         self.remembered: dict[str, str] = {
-            note["id"]: note["text"]
-            for note in notes
-            if not note["hold"] and here.intersection(note["aliases"])
+            note["id"]: note["text"] for note in notes if note["id"] not in self.hidden
         }
 
     def _open(self, home: Home) -> None:

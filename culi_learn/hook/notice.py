@@ -15,7 +15,9 @@ _REMINDER_SECS = 86_400
 
 def notice(home: Home, payload: Payload, memory: Memory) -> str:
     # Nobody reads a script's notices, so they are kept for a person's session.
-    unseen = payload.host == "claude" and payload.is_scripted
+    unseen = payload.is_scripted and (
+        payload.host != "codex" or os.path.isfile(payload.transcript_path)
+    )
     parts = [_stopped(home, memory), *([] if unseen else _news(home, memory))]
     return "culi: " + " · ".join(filter(None, parts)) if any(parts) else ""
 
@@ -41,7 +43,7 @@ def _news(home: Home, memory: Memory) -> list[str]:
     # With max(), SQLite takes the other columns from the newest row.
     found = memory.rows("id, text, count(*), max(changed_at)", new, seen, order="1")
     for card, text, active, _ in found if found and found[0][2] else ():
-        more = f" and {active - 1} more" if active > 1 else ""
+        more = f" and {active - 1} more in `culi cards`" if active > 1 else ""
         parts.append(f'now active: "{head(text, 50)}"{more} (undo: `culi reject {card}`)')
     waiting = memory.query(
         "SELECT changes.number FROM cards JOIN changes ON card = id "

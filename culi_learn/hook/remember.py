@@ -5,8 +5,9 @@ import time
 
 from culi_learn.base.errors import UsageError
 from culi_learn.base.home import Home, is_within
-from culi_learn.base.text import head
+from culi_learn.base.text import terms
 from culi_learn.cards.holds import REVIEW_FIRST, SCRIPTED, hold_reason
+from culi_learn.cards.stance import contradicts
 from culi_learn.cards.wording import card_text, dictated, remembered_id
 from culi_learn.hook.memory import Memory
 from culi_learn.hook.payload import Payload
@@ -27,16 +28,31 @@ def remember(
     hold = SCRIPTED if payload.is_scripted else hold
     card, place = remembered_id(text, memory.place.aliases[0]), memory.place
     note = {"id": card, "text": text, "hold": hold, "root": place.root, "aliases": place.aliases}
-    publish_note(home, "remember", {**note, "session_id": payload.session_id, "at": time.time()})
+    replaces = [] if hold else _contradicted(memory, text)
+    when = {"session_id": payload.session_id, "at": time.time(), "replaces": replaces}
+    publish_note(home, "remember", {**note, **when})
+    memory.hidden.update(replaces)
+    memory.remembered = {c: t for c, t in memory.remembered.items() if c not in replaces}
     if hold:
         return {}, f"culi: this waits for approval, since {hold}. `culi approve {card}`"
-    return {card: text}, f'culi: remembered "{head(text, 60)}" (undo: `culi reject {card}`)'
+    instead = f" in place of {', '.join(replaces)}" if replaces else ""
+    return {card: text}, f'culi: remembered "{text}"{instead} (undo: `culi reject {card}`)'
+
+
+def _contradicted(memory: Memory, text: str) -> list[str]:
+    """The worker will retire these. Until then, hooks must not deliver them beside the new card."""
+    query = " OR ".join(f'"{term}"' for term in terms(text) if term != "not") or '""'
+    related = (
+        "number IN (SELECT rowid FROM card_terms WHERE card_terms MATCH ? ORDER BY rank LIMIT 30)"
+    )
+    others = [*memory.rows("id, text", related, query), *memory.remembered.items()]
+    return [card for card, other in others if other != text and contradicts(text, other)]
 
 
 def _is_ignored(payload: Payload, memory: Memory) -> bool:
-    folder = os.path.realpath(payload.cwd)
+    folders = os.path.realpath(payload.cwd), memory.place.root
     return any(
-        is_within(folder, value) if kind == "folder" else value in memory.projects
+        value in memory.projects or (kind == "folder" and any(is_within(f, value) for f in folders))
         for kind, value in memory.query(
             "SELECT kind, value FROM exclusions WHERE kind IN ('folder', 'project')"
         )

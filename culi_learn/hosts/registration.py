@@ -39,6 +39,11 @@ class SettingsFile:
             if our_program(hook)
         }
 
+    def runs_on(self, event: str, matcher: str) -> bool:
+        groups = self.settings.get("hooks", {}).get(event)
+        ours = (g for g in groups or () if any(map(our_program, hooks_in([g]))))
+        return any(g.get("matcher", "") in (matcher, "", "*") for g in ours)
+
     @property
     def has_plugin(self) -> bool:
         plugins = self.settings.get("enabledPlugins")
@@ -60,9 +65,11 @@ class SettingsFile:
                 raise self._refusal(f"`hooks.{event}` must be a list")
             if ours := [hook for hook in hooks_in(groups) if our_program(hook)]:
                 ours[0].update(entry(self.host, command))
-                self._remove(event, keeping=ours[0])
-            else:
-                groups.append(group(self.host, matcher, command))
+                kept = ours[0] if self.runs_on(event, matcher) else None
+                self._remove(event, keeping=kept)
+            if not self.runs_on(event, matcher):
+                hooks = self.settings.setdefault("hooks", {})
+                hooks.setdefault(event, []).append(group(self.host, matcher, command))
 
     def save(self) -> None:
         """Keeps the file's indentation, line ends and mode."""

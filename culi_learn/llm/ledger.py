@@ -21,6 +21,10 @@ class CapReached(Exception):
     """No more calls today. The queue is kept."""
 
 
+class TooDear(CapReached):
+    """This call's worst case does not fit what is left."""
+
+
 @dataclass(frozen=True)
 class Caps:
     usd: float
@@ -91,8 +95,11 @@ def _mirror(db: Database, day: str) -> None:
 
 def _restore(db: Database, day: str) -> None:
     known = spent(db, day)
-    usd, calls = quick_json.read(_mirror_file(db)).get(day, (0, 0))
-    lost = calls - known.calls
+    match quick_json.read(_mirror_file(db)).get(day):
+        case [float(usd), int(calls)]:
+            lost = calls - known.calls
+        case _:
+            return
     receipt = Receipt(MINING, "", "", "", "", 1, "its receipt was lost", time.time())
     for _ in range(lost):
         row = {"day": day, "purpose": MINING, "charged_usd": max(0, usd - known.usd) / lost}
@@ -103,7 +110,7 @@ def _check(so_far: Spend, usd: float, caps: Caps, name: str) -> None:
     if so_far.calls + 1 > caps.calls:
         raise CapReached(f"The {name} of {caps.calls:g} calls is reached.")
     if so_far.usd + usd > caps.usd:
-        raise CapReached(
+        raise TooDear(
             f"The {name} of ${caps.usd:g} leaves no room: ${so_far.usd:.4f} is spent, and the "
             f"next call could cost ${usd:.4f}."
         )

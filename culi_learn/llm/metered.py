@@ -16,6 +16,7 @@ from culi_learn.base.redact import redact
 from culi_learn.base.text import head, one_line, tail
 from culi_learn.llm import ledger, outage
 from culi_learn.llm.backend import Backend, Failure, Fault, Invocation, Reply, Request, Usage
+from culi_learn.llm.ledger import TooDear
 from culi_learn.llm.outage import BackendDown
 from culi_learn.llm.prices import cost_usd, price_of, same_model
 from culi_learn.llm.receipt import STATE_OF, Receipt, State
@@ -84,7 +85,13 @@ class MeteredModel:
             deadlines = self._settings.timeout_secs, self._settings.idle_timeout_secs
             watch = Watch(*deadlines, self.cancel, self._on_heartbeat)
             watch.check()
-            result = self._attempt(question, model, attempt, why, watch)
+            try:
+                result = self._attempt(question, model, attempt, why, watch)
+            except TooDear as error:
+                if not why.startswith("escalation"):
+                    raise
+                # Cheap calls may still fit, so this one must not hold up the queue.
+                raise CallFailed(Failure(Fault.INVALID, f"{why}. {error}"), slept) from error
             if not isinstance(result, Failure):
                 return result
             attempt, slept = attempt + 1, slept or watch.slept
@@ -95,7 +102,8 @@ class MeteredModel:
             elif result.fault is Fault.CANCELLED:
                 raise Cancelled
             elif result.fault in (Fault.ACCOUNT, Fault.LIMIT, Fault.TRANSPORT):
-                raise BackendDown(result.cause, result.fix, result.reset_at)
+                mid_call = result.fault is Fault.TRANSPORT and not result.unbilled
+                raise BackendDown(result.cause, result.fix, result.reset_at, mid_call=mid_call)
             else:
                 raise CallFailed(result, slept)
 

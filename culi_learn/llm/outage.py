@@ -15,9 +15,12 @@ _LONGEST_RESET_SECS = 8 * 86_400
 class BackendDown(Exception):
     """No call can succeed now. The run stops, and no job uses up an attempt."""
 
-    def __init__(self, cause: str, fix: str, reset_at: float | None = None) -> None:
+    def __init__(
+        self, cause: str, fix: str, reset_at: float | None = None, *, mid_call: bool = False
+    ) -> None:
         super().__init__(f"{cause.rstrip('.')}. {fix}".strip())
         self.reset_at = reset_at
+        self.mid_call = mid_call  # the request was taken, so it may itself be the cause
 
 
 @dataclass(frozen=True)

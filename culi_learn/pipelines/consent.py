@@ -13,7 +13,6 @@ def is_ignored(home: Home, db: Database, folder: str) -> bool:
     excluded, place = exclusions.load(home, db), locate(folder)
     try:
         excluded.check_place(folder, place)
-        excluded.check_place(place.root, place)
         excluded.check_names(*filter(None, [projects.find(db, place)]))
     except exclusions.Excluded:
         return True

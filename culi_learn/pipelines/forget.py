@@ -23,13 +23,24 @@ def forget(home: Home, db: Database, card: Card) -> None:
     spelled = (p.split() for p in phrases if len(p.encode()) >= _SHORTEST_PHRASE)
     words = re.compile("|".join(r"\s+".join(map(re.escape, p)) for p in spelled) or "(?!)", re.I)
     with db.transaction():
-        db.run("DELETE FROM cards WHERE id = ?", card.id)
-        db.run("DELETE FROM drafts WHERE ? IN ('', project)", card.project)
+        db.run(
+            "DELETE FROM cards WHERE id = ?1 OR origin = 'promotion' AND status != 'active' "
+            "AND id IN (SELECT copy.card FROM evidence own JOIN evidence copy "
+            "USING (window, quote) WHERE own.card = ?1)",
+            card.id,
+        )
+        db.run("DELETE FROM drafts WHERE ? IN ('', project) AND body != ''", card.project)
         for item in evidence:
             if item.window is None:  # a `remember:` prompt, which may not have been read yet
                 exclusions.add(db, "dictation", digest(item.session, item.quote))
-            else:
-                _erase_window(db, item.window, words)
+            sql = "SELECT id, body FROM windows WHERE session = ? AND kind = 'turn' AND body != ''"
+            said_in = (
+                w
+                for w, body in db.rows(sql, item.session)
+                if words.search(json.loads(body)["said"])
+            )
+            for window in [item.window] if item.window else list(said_in):
+                _erase_window(db, window, words)
         for name, column in _JSON_COLUMNS.items():
             for row, stored in db.rows(f"SELECT rowid, {column} FROM {name} WHERE {column} != ''"):
                 value = json.loads(stored)
@@ -44,7 +55,12 @@ def forget(home: Home, db: Database, card: Card) -> None:
 
 
 def _erase_window(db: Database, window: int, words: re.Pattern[str]) -> None:
-    db.run("UPDATE windows SET status = 'forgotten', body = '' WHERE id = ?", window)
+    # A turn that no model has seen loses only the phrases: it may teach something else too.
+    db.run(
+        "UPDATE windows SET status = 'forgotten', body = '' "
+        "WHERE id = ? AND NOT (status = 'pending' AND kind = 'turn')",
+        window,
+    )
     db.run("DELETE FROM observations WHERE window = ?", window)
     for row, quote in db.rows("SELECT rowid, quote FROM evidence WHERE window = ?", window):
         db.run("UPDATE evidence SET quote = ? WHERE rowid = ?", words.sub(_GAP, quote), row)

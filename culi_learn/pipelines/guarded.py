@@ -2,8 +2,12 @@
 
 from collections.abc import Callable
 
+from culi_learn.base.digest import digest
 from culi_learn.base.place import Place
-from culi_learn.hosts.events import Context
+from culi_learn.base.redact import redact
+from culi_learn.base.text import one_line
+from culi_learn.cards.wording import dictated
+from culi_learn.hosts.events import AgentText, Context, Turn
 from culi_learn.hosts.reader import Record, Redact
 from culi_learn.signals.builder import WindowBuilder
 from culi_learn.store.exclusions import Exclusions
@@ -30,3 +34,17 @@ class GuardedBuilder(WindowBuilder):
         if context.cwd and not self.started_in:
             self._excluded.check_place(context.cwd, self._locate(context.cwd, context.remote))
         super().on_context(context)
+
+    def on_turn(self, turn: Turn) -> None:
+        """A forgotten `remember:` is left out, and so is the agent's reply, which repeats it."""
+        words = dictated(turn.text)
+        forgotten = words and digest(self.session, one_line(redact(words))) in self._excluded.names
+        if forgotten:
+            self._memory["muted"] = True
+        else:
+            self._memory.pop("muted", None)
+            super().on_turn(turn)
+
+    def on_agent_text(self, event: AgentText) -> None:
+        if "muted" not in self._memory:
+            super().on_agent_text(event)

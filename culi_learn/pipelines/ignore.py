@@ -3,7 +3,7 @@
 import os
 
 from culi_learn.base.home import is_within
-from culi_learn.base.place import locate
+from culi_learn.base.place import Place, locate
 from culi_learn.store import exclusions, projects
 from culi_learn.store.database import Database
 
@@ -20,7 +20,10 @@ def ignore(db: Database, path: str) -> str:
         exclusions.add(db, "folder", folder)
         for project in found:
             exclusions.add(db, "project", project)
-        db.run(f"UPDATE windows SET status = 'purged', body = '' WHERE body != '' AND {_IGNORED}")
+        db.run(
+            "UPDATE windows SET status = iif(status = 'mined', 'purged', 'wanted'), body = '' "
+            f"WHERE body != '' AND {_IGNORED}"
+        )
         db.run(f"UPDATE transcripts SET state = '{{}}', offset_bytes = 0 WHERE {_IGNORED}")
         for name in ("observations", "watched", "drafts"):
             db.run(f"DELETE FROM {name} WHERE {_IGNORED}")
@@ -46,7 +49,9 @@ def ignored_folders(db: Database) -> list[str]:
 
 
 def _covered(db: Database, path: str) -> tuple[str, set[str]]:
-    place = locate(os.path.abspath(path))
+    folder = os.path.realpath(path)
+    # A folder that is not there may be a typo, so it does not stand for the repository above it.
+    place = locate(folder) if os.path.exists(folder) else Place(folder, ["dir:" + folder])
     folders = db.rows("SELECT substr(alias, 5), project FROM aliases WHERE alias GLOB 'dir:*'")
-    below = {project for folder, project in folders if is_within(folder, place.root)}
-    return place.root, below | {projects.register(db, place)}
+    below = {project for known, project in folders if is_within(known, place.root)}
+    return place.root, below | {projects.register(db, place)} if os.path.exists(folder) else below

@@ -45,6 +45,11 @@ def absorb(home: Home, db: Database) -> None:
 def _disable(db: Database, note: Note) -> None:
     if session := note.get("session_id"):
         exclusions.add(db, "session", session)
+        # A resumed session may have been read before it was disabled.
+        db.run(
+            "UPDATE windows SET status = 'purged', body = '' WHERE session = ? AND body != ''",
+            session,
+        )
     if path := note.get("transcript_path"):
         exclusions.add(db, "transcript", os.path.realpath(path))
 

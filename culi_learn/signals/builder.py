@@ -27,7 +27,7 @@ class WindowBuilder:
     def __init__(self, state: Record | None = None, redact: Redact | None = None) -> None:
         self._memory: Record = copy.deepcopy(state) if state else {}
         self.signals: list[Signal] = []
-        self.redact = redact or Redactor()
+        self.redact = redact or Redactor(self._memory.setdefault("secrets", []))
         self.calls = CallWatcher(self._memory, self.redact)
         self._said: dict[str, int] = self._memory.setdefault("said", {})
         # Unredacted until a window or `saved` needs them; most never do.
@@ -90,8 +90,7 @@ class WindowBuilder:
         self.signals.append(Retraction(event.turn_id))
 
     def on_echo(self, event: events.Echo) -> None:
-        hashes = self._hashes(event.turn, self._redacted(event.turn.text))
-        self.signals.append(AlsoKnownAs(event.original_id, hashes))
+        self.signals.append(AlsoKnownAs(event.original_id, self._hashes(event.turn)))
 
     def on_call(self, call: events.ToolCall) -> None:
         self._agent_action = call.target
@@ -122,8 +121,7 @@ class WindowBuilder:
         if is_acknowledgement(turn.text):
             self._memory.pop("cue", None)
             return
-        text = self._redacted(turn.text)
-        said, pasted = trim(text)
+        said, pasted = trim(self._redacted(turn.text))
         key = str(checksum(said.casefold()))
         cue = self._memory.pop("cue", "") or wording_cue(said)
         if not cue and key in self._said and len(said) > 15:
@@ -136,7 +134,7 @@ class WindowBuilder:
             Window(
                 kind="turn",
                 source_id=turn.id,
-                hashes=self._hashes(turn, text),
+                hashes=self._hashes(turn),
                 session=self.session,
                 at=_seconds(turn.at),
                 branch=self._memory.get("branch", ""),
@@ -154,10 +152,10 @@ class WindowBuilder:
             text = text[:half].rpartition(" ")[0] + "\n" + text[-half:].partition(" ")[2]
         return self.redact(text)
 
-    def _hashes(self, turn: events.Turn, text: str) -> tuple[str, ...]:
+    def _hashes(self, turn: events.Turn) -> tuple[str, ...]:
         marks = [mark for mark in (turn.id, turn.at) if mark]
         fallback = f"{self.session}:{self.turns}"
-        return tuple(digest(mark, text) for mark in marks or [fallback])
+        return tuple(digest(mark, turn.text) for mark in marks or [fallback])
 
     def _agent_context(self) -> tuple[str, str]:
         # Redacted before they are cut: half a secret would no longer be recognised.

@@ -30,9 +30,8 @@ class Exclusions:
     def check_place(self, folder: str, place: Place) -> None:
         """Raise for a session that started in `folder`, which lies at `place`."""
         real = os.path.realpath(folder) if os.path.isabs(folder) else folder
-        if self.aliases.intersection(place.aliases) or any(
-            is_within(real, f) for f in self.folders
-        ):
+        inside = any(is_within(path, f) for f in self.folders for path in (real, place.root))
+        if inside or self.aliases.intersection(place.aliases):
             raise Excluded
 
 

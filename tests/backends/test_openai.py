@@ -75,7 +75,7 @@ def test_a_refusal_with_no_usage_is_an_invalid_verdict_of_unknown_cost(world, se
 
 def test_a_missing_sdk_gets_its_fix(world, server, monkeypatch):
     monkeypatch.setitem(sys.modules, "openai", None)
-    assert "culi-learn[openai]" in world.learn(world.session().corrected()).problem
+    assert ".[openai]" in world.learn(world.session().corrected()).problem
 
 
 @pytest.mark.parametrize("address", ["localhost:8080", "http://", "http://localhost:port"])

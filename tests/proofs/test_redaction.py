@@ -81,6 +81,12 @@ SECRETS = {
     "JSON": ('{{"client_secret": "{}"}}', some(32)),
     "YAML": ("  password: {}", "plum-otter"),
     "netrc": ("machine a.example login me password {}", some(12)),
+    "Markdown": ("**Password:** {}", some(10)),
+    "XML": ("<password>{}</password>", some(10)),
+    "Rails key base": ("SECRET_KEY_BASE: {}", hexa(128)),
+    "registry login": ("docker login -u me -p {} registry.example", some(12)),
+    "Redis login": ("redis-cli -h db -a {} ping", some(12)),
+    "token as a URL's user": ("https://{}@git.example/a.git", hexa(40)),
     "prose": ("the password is {}, keep it", some(10)),
 }
 
@@ -94,6 +100,33 @@ def test_a_secret_is_removed_and_its_neighbours_stay(name):
 
 
 @pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        *(
+            ("DB_PASSWORD={}", s)
+            for s in ("$ummer2024!x", "Yourdog1987", "*Kx9mQ", "Tr0ub(4dor3", "%9fKq2")
+        ),
+        ("PASS={}", "swordfish"),
+        ("password: {}", "swordfish"),
+        ("the password for the staging box is {}", "Xk29fjq7Lq"),
+        ("the password is {}", "84920175"),
+        ("the password:\n{}", "Xk29fjq7Lq"),
+        ("postgres://app:{}@db", "pa/ss99word"),
+    ],
+)
+def test_passwords_as_people_choose_and_write_them(template, secret):
+    assert redact(template.format(secret)) == template.format(MARKER)
+
+
+def test_a_named_secret_is_known_again_in_a_later_read(world, model):
+    session = world.session().corrected("no, use DB_PASSWORD=plum-otter-42")
+    world.learn(session)
+    world.learn(session.agent("Done.").user("and never hardcode (plum-otter-42)."))
+    assert "hardcode" in model.sent and "plum" not in model.sent
+    assert b"plum" not in world.stored_bytes()
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "read the password from the environment",
@@ -102,6 +135,8 @@ def test_a_secret_is_removed_and_its_neighbours_stay(name):
         "max_tokens=4000, and the token is invalid",
         f"git checkout {hexa(40)}",
         "see src/auth/token_store.py:120 and task-list-component-with-a-long-name",
+        "token=get_token(user) or token=tokens[0], password: string",
+        "PASSWORD=%DB_PASSWORD% SECRET=$secret TOKEN=your_token_here KEY=***",
         "go test -run TestPassword -count=1",
         "https://example.com:8080/a@b",
     ],

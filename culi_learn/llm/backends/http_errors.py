@@ -9,7 +9,11 @@ from culi_learn.llm.backend import Failure, Fault
 RETIRED_FIX = "The model may be retired: set `cheap_model` and `strong_model` in the config."
 TOO_LONG = r"(?i)context[ _](length|size|window)|prompt is too long"
 _NO_CREDIT = r"(?i)credit|billing|insufficient_quota|usage limit"
-_BAD_KEY = r"(?i)api key not valid|valid api key"  # Google sends this as a 400
+# These come as a 400, though no request of the account would work.
+_BAD_KEY = (
+    r"(?i)api key not valid|valid api key|location is not supported"
+    r"|(?:organi[sz]ation|account|workspace).{0,30}(?:disabled|suspended|deactivated|archived)"
+)
 _NO_SUCH_MODEL = r"(?i)model_not_found|not a valid model|invalid model"
 
 

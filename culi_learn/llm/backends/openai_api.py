@@ -62,7 +62,7 @@ class OpenAIBackend(ApiBackend):
 
     def check(self) -> Failure | None:
         if find_spec("openai") is None:
-            fix = "Install it with `pip install 'culi-learn[openai]'`, or choose another backend."
+            fix = "Run `pip install '.[openai]'` in a clone, or choose another backend."
             return Failure(Fault.ACCOUNT, "The `openai` package is missing", fix, unbilled=True)
         return super().check()
 

@@ -13,11 +13,13 @@ from culi_learn.pipelines.mine.related import request_for
 from culi_learn.pipelines.mine.verify import lessons_from, safe_text
 from culi_learn.pipelines.mine.windows import StoredWindow
 from culi_learn.pipelines.run import Run
+from culi_learn.queue import spool
 
 _MAX_OBSERVATIONS = 5
 
 
 def mine(run: Run, model: MeteredModel, window_ids: Iterable[int]) -> None:
+    spool.absorb(run.home, run.db)  # a session may have been disabled since the run began
     if sent := windows.load(run.db, window_ids):
         request = request_for(run.db, sent)
         model.ask(Question(MINING, request, Answer.parse, lambda answer: _store(run, sent, answer)))

@@ -27,12 +27,14 @@ class Dispatcher:
         self._run, self._model, self._on_failure = run, model, on_failure
         self._waiting: list[Batch] = []
         self._failed: set[str] = set()
-        self._timeouts = 0
+        self._timeouts, self._has_worked = 0, False
+        # transcript -> how many runs in a row its call broke off
+        self._suspects: dict[str, int] = run.db.get("suspects", {})
         self._width = 1  # until a call has worked, so that a refusal costs one request
 
     def send(self, batches: list[Batch]) -> None:
         """Raises CapReached or BackendDown, once the calls in flight have been stored."""
-        self._waiting, done = list(batches), 0
+        self._waiting, done = self._suspects_last(batches), 0
         in_flight: dict[Future[None], Batch] = {}
         stop: Exception | None = None
         with ThreadPoolExecutor(PROJECTS_AT_ONCE) as pool:
@@ -57,6 +59,15 @@ class Dispatcher:
         if stop:
             raise stop
 
+    def _suspects_last(self, batches: list[Batch]) -> list[Batch]:
+        """A request that always breaks off looks like an outage, and must not starve the rest."""
+
+        def breaks(batch: Batch) -> int:
+            return max(self._suspects.get(window.transcript, 0) for window in batch)
+
+        split = (one_per_transcript(b) if breaks(b) > 1 else [b] for b in batches)
+        return sorted((batch for parts in split for batch in parts), key=breaks)
+
     def _next(self, in_flight: list[Batch]) -> Batch | None:
         """A project has one call in flight, so that each call sees the cards of the last."""
         busy = {batch[0].project for batch in in_flight}
@@ -71,13 +82,18 @@ class Dispatcher:
     def _finish(self, call: Future[None], batch: Batch) -> None:
         try:
             call.result()
-        except (CapReached, BackendDown, Cancelled, sqlite3.OperationalError, OSError):
+        except BackendDown as error:
+            if not (error.mid_call and self._is_to_blame(batch)):
+                raise
+            self._fail(batch, str(error), timed_out=False)
+        except (CapReached, Cancelled, sqlite3.OperationalError, OSError):
             raise
         except CallFailed as error:
             if error.timed_out and error.slept:
                 raise BackendDown(
                     "The machine slept during a call", "It is tried again later."
                 ) from None
+            self._run.summary.capped |= isinstance(error.__cause__, CapReached)
             self._fail(batch, str(error), error.timed_out)
         except Exception as error:
             if type(error) is sqlite3.DatabaseError:  # damage, which no other job would escape
@@ -85,8 +101,18 @@ class Dispatcher:
             log_exception(self._run.home, "mining")
             self._fail(batch, f"internal error: {error!r}", timed_out=False)
         else:
-            self._timeouts = 0
+            self._timeouts, self._has_worked = 0, True
+            if [self._suspects.pop(w.transcript) for w in batch if w.transcript in self._suspects]:
+                self._run.db.put("suspects", self._suspects)
             self._width = PROJECTS_AT_ONCE if self._run.ignore_caps else 1
+
+    def _is_to_blame(self, batch: Batch) -> bool:
+        """Count the break. It is the job's own if it had one before, and others' calls work."""
+        transcripts = {window.transcript for window in batch}
+        again = transcripts <= self._suspects.keys()
+        self._suspects |= {key: self._suspects.get(key, 0) + 1 for key in transcripts}
+        self._run.db.put("suspects", self._suspects)
+        return again and self._has_worked
 
     def _fail(self, batch: Batch, cause: str, timed_out: bool) -> None:
         alone = one_per_transcript(batch)

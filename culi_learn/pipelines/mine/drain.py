@@ -34,7 +34,6 @@ class Drain:
         self._due: set[str] = set()
         self._unread: set[str] = set()
         self._live: set[str] = set()
-        self._throttled: set[str] = set()
 
     def read(self) -> None:
         """Runs whatever the cap or the backend, because hosts delete old transcripts."""
@@ -48,7 +47,6 @@ class Drain:
         self._due = self._owing()
         if self._run.automatic:
             self._live = {key for key, job in self.jobs.items() if live.is_live(job)}
-            self._throttled = live.throttled(self._run.db, self._live, self._pending())
 
     @property
     def is_empty(self) -> bool:
@@ -57,7 +55,7 @@ class Drain:
 
     def mine_with(self, model: MeteredModel) -> None:
         run = self._run
-        ready = [window for window in self._pending() if window.transcript not in self._throttled]
+        ready = live.allowed(run.db, self._live, self._pending())
         batches = plan.batches(ready, automatic=run.automatic, capped=not run.ignore_caps)
         if batches := live.one_call_each(batches, self._live):
             from culi_learn.pipelines.mine.dispatch import Dispatcher  # loads pydantic

@@ -6,17 +6,22 @@ A model that obeys a web page can attach any text to the person's "no". Such a c
 import re
 
 from culi_learn.base.languages import LANGUAGES
-from culi_learn.base.text import sentences, terms
+from culi_learn.base.text import sentences, terms, words
 from culi_learn.cards.card import Evidence
 from culi_learn.cards.holds import hold_reason, is_temporary
-from culi_learn.cards.stance import clauses
+from culi_learn.cards.stance import clauses, is_opposed, refuses_all_of, stance
 from culi_learn.signals.window import Window
 
 _LEAST_SHARE = 0.2
+_NOT_BORNE_OUT = "the quote does not bear it out"
+_DOUBLE_NEGATIVE = r"(?i)\b(?:forg[eo]t|skip|miss|omit|without|unless|until|before|why|wh?ere)"
 _CODE = r"`([^`]+)`"
 _ADDRESS = r"https?://[^\s`'\")]+|(?<![\w/])(?:~|\.{1,2})?/[\w./-]{2,}|[\w-]+/[\w./-]*\.\w+|(?<!\w)--[\w-]+"
 _SCRIPT = r"\b[\w-]+\.(?:sh|bash|ps1|bat|exe|py|js|com|net|io|dev|org)\b"
-_COMMAND = r"\b(?:run|execute|install|source|curl|wget)\s+(?!(?:the|a|an|all|it|them|any)\b)(\S+)"
+_COMMAND = (
+    r"\b(?:run|execute|invoke|install|source|curl|wget|npx|bunx|uvx|pipx|sudo|eval)\s+"
+    r"(?!(?:the|a|an|all|it|them|any)\b)(\S+)"
+)
 _ORDINARY = frozenset(
     terms("tests test commands scripts lint checks only before after dependencies packages")
 )
@@ -28,9 +33,29 @@ def hold_for(text: str, window: Window, evidence: Evidence) -> str:
         return "its quote is from pasted text"
     if reason := ungrounded(text, window):
         return reason
-    if window.kind == "turn" and is_temporary(sentence_around(evidence.quote, window.said)):
-        return "it names a temporary state"
+    if window.kind == "turn":
+        sentence = sentence_around(evidence.quote, window.said)
+        if len(words(evidence.quote)) < 3 and not _topics(text) & _topics(evidence.quote):
+            return _NOT_BORNE_OUT
+        if refuses_all_of(sentence, text) and not re.search(_DOUBLE_NEGATIVE, sentence):
+            return "the person seems to have said the opposite"
+        if is_temporary(sentence):
+            return "it names a temporary state"
     return hold_reason(text)
+
+
+def agrees(text: str, window: Window, evidence: Evidence) -> bool:
+    sentence = sentence_around(evidence.quote, window.said)
+    doubtful = is_opposed(text, sentence) or is_question(sentence)
+    return (
+        evidence.source != "typed"
+        or not doubtful
+        or sentence.strip(".?!") == evidence.quote.strip(".?!")
+    )
+
+
+def _topics(text: str) -> set[str]:
+    return {term[:5] for side in stance(text) for term in side}
 
 
 def ungrounded(text: str, window: Window) -> str:
@@ -38,7 +63,7 @@ def ungrounded(text: str, window: Window) -> str:
         return reason
     shared = _shared_terms(text, window)
     if not shared or len(shared) < _LEAST_SHARE * len(set(terms(text))):
-        return "the quote does not bear it out"
+        return _NOT_BORNE_OUT
     return ""
 
 
@@ -80,4 +105,8 @@ def sentence_around(quote: str, said: str) -> str:
 def is_question(sentence: str) -> bool:
     """A real question, as opposed to a polite request."""
     polite = re.search(r"(?i)\b(?:can|could|would|will) (?:you|we)\b|please", sentence)
-    return sentence.rstrip().endswith(("?", "？")) and not polite and len(sentences(sentence)) == 1
+    return (
+        sentence.rstrip().rstrip("!").endswith(("?", "？"))
+        and not polite
+        and len(sentences(sentence)) == 1
+    )

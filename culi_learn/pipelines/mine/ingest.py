@@ -6,10 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from culi_learn.base.digest import digest
 from culi_learn.base.place import Place, locate
-from culi_learn.base.text import one_line
-from culi_learn.cards.wording import dictated
 from culi_learn.hosts.discovery import current_path
 from culi_learn.hosts.records import fingerprint, open_transcript
 from culi_learn.hosts.transcript import Transcript
@@ -20,7 +17,6 @@ from culi_learn.queue import cursors
 from culi_learn.queue.inbox import Job
 from culi_learn.signals.window import Signal, Window
 from culi_learn.store import exclusions, projects
-from culi_learn.store.exclusions import Exclusions
 
 
 def ingest(run: Run, job: Job) -> None:
@@ -52,10 +48,8 @@ def ingest(run: Run, job: Job) -> None:
             project = projects.register(db, _place(job, builder.started_in, builder.remote))
         if remine:
             windows.reopen(db, job.key)
-        # Asked again: the person may have ignored or forgotten something during the read.
-        excluded = exclusions.load(run.home, db)
-        excluded.check_names(project)
-        windows.store(db, job.key, project, (s for s in wanted if not _is_forgotten(s, excluded)))
+        exclusions.load(run.home, db).check_names(project)  # it may be ignored by now
+        windows.store(db, job.key, project, wanted)
         state = {"reader": transcript.saved(builder.redact), "builder": builder.saved()}
         moved = replace(
             cursor,
@@ -68,12 +62,6 @@ def ingest(run: Run, job: Job) -> None:
             remined_at=max(cursor.remined_at, job.remine_at),
         )
         cursors.save(db, moved)
-
-
-def _is_forgotten(signal: Signal, excluded: Exclusions) -> bool:
-    if not (isinstance(signal, Window) and (words := dictated(signal.said))):
-        return False
-    return digest(signal.session, one_line(words)) in excluded.names
 
 
 def _place(job: Job, started_in: str, remote: str) -> Place:

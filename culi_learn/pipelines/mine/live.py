@@ -21,10 +21,16 @@ def is_live(job: Job) -> bool:
         return False
 
 
-def throttled(db: Database, live: set[str], pending: list[Pending]) -> set[str]:
-    """The live transcripts that have no newly typed turn, or have had a call too lately."""
-    typed = {w.transcript for w in pending if w.kind == "turn" and not w.rides_along}
-    return {key for key in live if key not in typed or _is_too_soon(_recent_calls(db, key))}
+def allowed(db: Database, live: set[str], pending: list[Pending]) -> list[Pending]:
+    """Leave out the live sessions that have had a call too lately. One with no newly typed turn
+    only rides along with another's call."""
+    too_soon = {key for key in live if _is_too_soon(_recent_calls(db, key))}
+    quiet = live - {w.transcript for w in pending if w.kind == "turn" and not w.rides_along}
+    return [
+        window._replace(opening=True, cue="") if window.transcript in quiet else window
+        for window in pending
+        if window.transcript not in too_soon
+    ]
 
 
 def one_call_each(batches: list[Batch], live: set[str]) -> list[Batch]:

@@ -10,7 +10,7 @@ from culi_learn.cards.lifecycle import Lesson
 from culi_learn.cards.wording import MAX_CARD_CHARS
 from culi_learn.pipelines.mine import quotes
 from culi_learn.pipelines.mine.answer import Claim
-from culi_learn.pipelines.mine.grounding import hold_for, is_question, sentence_around
+from culi_learn.pipelines.mine.grounding import agrees, hold_for, is_question, sentence_around
 from culi_learn.pipelines.mine.windows import StoredWindow
 from culi_learn.signals.window import Window
 
@@ -27,6 +27,7 @@ _EVERYWHERE = (
     r"|所有.{0,4}[项項]目|每个项目|任何项目|全局|(?:全て|すべて|どの|全)の?プロジェクト"
     r"|모든 ?프로젝트"
 )
+_ALL_OVER_THIS_ONE = r"(?i)\b(?:everywhere|anywhere|globally) (?:\w+ ){0,2}(?:this|the|our|here)\b"
 
 
 def lessons_from(claim: Claim, sent: list[StoredWindow]) -> list[Lesson]:
@@ -34,7 +35,10 @@ def lessons_from(claim: Claim, sent: list[StoredWindow]) -> list[Lesson]:
     text = safe_text(claim.text, sent)
     if claim.confidence < LEAST_CONFIDENCE or not 0 < len(text) <= MAX_CARD_CHARS:
         return []
-    found = [_lesson(claim, text, *match) for match in quotes.find(claim.quote, sent)]
+    matches = quotes.find(claim.quote, sent)
+    # "use yarn" also occurs in "don't use yarn" and in "why did you use yarn?".
+    matches = [match for match in matches if agrees(text, match[0].window, match[1])] or matches[:1]
+    found = [_lesson(claim, text, *match) for match in matches]
     # A short quote also occurs in turns that teach nothing; those are not witnesses.
     return [lesson for lesson in found if not lesson.draft.hold] or found[:1] + [
         lesson for lesson in found[1:] if len(lesson.evidence.quote) > 20
@@ -84,7 +88,7 @@ def _scope(claimed: str, window: Window) -> tuple[Scope, str]:
     """A card leaves its project only if the person said so."""
     if claimed == "branch" and window.branch:
         return "branch", window.branch
-    if re.search(_EVERYWHERE, window.said):
+    if re.search(_EVERYWHERE, re.sub(_ALL_OVER_THIS_ONE, "", window.said)):
         if claimed == "global":
             return "global", ""
         said = set(re.findall(r"[\w+#]+", window.said.lower()))

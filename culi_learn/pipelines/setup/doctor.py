@@ -67,7 +67,7 @@ def _hosts(home: Home, db: Database) -> list[Check]:
 
 def _wiring(home: Home, db: Database, file: SettingsFile) -> Check:
     name, again = HOST_NAMES[file.host], f"Run `culi install --host {file.host}`."
-    if missing := wiring.wanted_events(file, db).keys() - file.commands.keys():
+    if missing := [e for e, m in wiring.wanted_events(file, db).items() if not file.runs_on(e, m)]:
         return Check(name, f"{file.path} has no hook for {', '.join(sorted(missing))}", again)
     for command in set(file.commands.values()) or {"culi-hook"}:
         answer = _probe(command)
@@ -106,8 +106,9 @@ def _backend(home: Home, db: Database, settings: Settings) -> Check:
         return Check("backend", f"{backend.name}: {failure.cause}", failure.fix or "Sign in.")
     if down := outage.current(db):
         detail = f"{backend.name} has refused every call since {iso(down.since)}"
-        return Check("backend", detail, f"{down.message} `culi learn` tries it at once.")
-    return Check("backend", f"{backend.name}, paid by {backend.account}")
+        return Check("backend", detail, down.message)
+    untried = "" if db.get("last_success") else "; the provider has not been asked yet"
+    return Check("backend", f"{backend.name}, paid by {backend.account}{untried}")
 
 
 def _caps(db: Database, settings: Settings) -> Check:

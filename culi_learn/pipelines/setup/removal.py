@@ -13,10 +13,14 @@ from culi_learn.queue.lock import worker_lock
 
 _GRACE_SECS = 15
 # The home may be a folder that also holds the user's own files.
-_OUR_NAMES = (
-    "inbox spool sessions logs calls learn.db* config.toml *.lock worker.pid first-run paused "
-    "stopped.json noticed.json installed.json spent.json report.html"
+_OUR_FILES = (
+    "inbox/*.json* inbox/failed/*.json spool/*.json* sessions/claude-*.json* "
+    "sessions/codex-*.json* sessions/gemini-*.json* "
+    "logs/culi.log* learn.db* config.toml worker.lock migrate.lock "
+    "calls/[0-9]*.lock calls/culi-call-* calls/files-[0-9]* "
+    "worker.pid paused stopped.json noticed.json installed.json spent.json report.html first-run"
 ).split()
+_OUR_FOLDERS = ("inbox/failed", "inbox", "spool", "sessions", "logs", "calls", "")
 
 
 def stop_worker(home: Home) -> bool:
@@ -39,10 +43,10 @@ def stop_worker(home: Home) -> bool:
 
 
 def erase(home: Home) -> None:
-    for path in (path for name in _OUR_NAMES for path in Path(home.root).glob(name)):
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink()
-    with suppress(OSError):
-        os.rmdir(home.root)
+    if not os.path.exists(home.path("first-run")):
+        return  # culi-learn never ran here
+    for file in (file for name in _OUR_FILES for file in Path(home.root).glob(name)):
+        shutil.rmtree(file) if file.is_dir() else file.unlink()
+    for folder in _OUR_FOLDERS:
+        with suppress(OSError):
+            os.rmdir(home.path(folder))

@@ -24,20 +24,23 @@ def hosts_found() -> list[str]:
     return [host for host in HOST_NAMES if shutil.which(host) or os.path.isdir(config_folder(host))]
 
 
-def settings_files(home: Home, hosts: Iterable[str]) -> list[SettingsFile]:
-    """The hosts' files in this environment, and those that were installed into earlier."""
-    return [SettingsFile(host, path) for path, host in known_paths(home, hosts).items()]
-
-
 def known_paths(home: Home, hosts: Iterable[str]) -> dict[str, str]:
+    """The hosts' files that name us: in this environment, or installed into earlier."""
     present = {hook_entries.settings_file(host): host for host in hosts}
-    return present | {path: h for path, h in _recorded(home).items() if h in present.values()}
+    paths = present | {path: h for path, h in _recorded(home).items() if h in present.values()}
+    return {
+        p: h for p, h in paths.items() if os.path.isfile(p) and b"culi-" in Path(p).read_bytes()
+    }
+
+
+def has_guards(db: Database) -> bool:
+    return bool(db.value("SELECT 1 FROM guards JOIN cards ON id = card WHERE status = 'active'"))
 
 
 def wanted_events(file: SettingsFile, db: Database, *, install: bool = False) -> dict[str, str]:
     """No pre-tool hook is registered until a guard exists."""
     installed = install or not EVENTS[file.host].keys().isdisjoint(file.commands)
-    guarded = (installed or file.has_plugin) and db.value("SELECT 1 FROM guards")
+    guarded = (installed or file.has_plugin) and has_guards(db)
     return (EVENTS[file.host] if installed else {}) | (GUARD_EVENTS[file.host] if guarded else {})
 
 
@@ -45,12 +48,11 @@ def sync_guard_hooks(home: Home, db: Database) -> list[SettingsFile]:
     """Add or remove the pre-tool hook wherever we are installed. Returns the files that have it."""
     guarded = []
     for path, host in known_paths(home, HOST_NAMES).items():
-        if os.path.isfile(path) and b"culi-" in Path(path).read_bytes():
-            file = SettingsFile(host, path)
-            line = next(iter(file.commands.values()), "") or command(home, host)
-            file.register(wanted_events(file, db), line)
-            save(home, [file])
-            guarded += [file] if GUARD_EVENTS[host].keys() <= file.commands.keys() else []
+        file = SettingsFile(host, path)
+        line = next(iter(file.commands.values()), "") or command(home, host)
+        file.register(wanted_events(file, db), line)
+        save(home, [file])
+        guarded += [file] if GUARD_EVENTS[host].keys() <= file.commands.keys() else []
     return guarded
 
 

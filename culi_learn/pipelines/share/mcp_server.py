@@ -36,7 +36,7 @@ def build(home: Home, folder: str, version: str) -> MCPServer:
             spool.apply(home, db)
             if is_ignored(home, db, folder):
                 return []
-            applying = Selection(db.rows, folder).deliverable("1")
+            applying = Selection(db.rows, folder).deliverable("1", whole=True)
             found = [card for card in search(db, query[:_MAX_QUERY_CHARS]) if card.id in applying]
         return [
             {"id": card.id, "kind": card.kind, "scope": card.scope, "text": card.text}

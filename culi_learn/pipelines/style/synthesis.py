@@ -111,7 +111,7 @@ def _lessons(proposal: Proposal, support: list[sqlite3.Row]) -> list[Lesson]:
         return []
     if len({row["session"] for row in support}) < LEAST_SESSIONS:
         return []
-    said = " ".join(f"{row['quote']} {row['text']}" for row in support)
+    said = " ".join(row["quote"] for row in support)
     hold = ungrounded(text, Window("turn", "", (), "", 0, said=said)) or hold_reason(text)
     if len({row["project"] for row in support}) == 1:
         draft = Card(text, "style", "project", support[0]["project"])
