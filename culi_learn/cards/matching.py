@@ -9,6 +9,7 @@ MOST_CARDS = 3
 _PROMPT_CHARS = 4000
 _MOST_TERMS = 60
 _CANDIDATES = 40
+_LEAST_COSINE = 0.24
 _RARE_IN_CARDS = 3
 # Words that turn up in any request, so that sharing them shows nothing.
 _GENERIC = frozenset(
@@ -63,7 +64,7 @@ def _bears_on(selection: Selection, text: str, wanted: list[str]) -> bool:
     own = _telling_terms(text)
     shared = [term for term in own if term in wanted]
     if len(shared) != 1:
-        return bool(shared) and (len(shared) >= 0.4 * len(own) or len(shared) >= len(wanted) / 4)
+        return len(shared) > min(0.5 * len(own), _LEAST_COSINE * (len(own) * len(wanted)) ** 0.5)
     # Overlapping character pairs make about two terms of each word.
     if sum(0.5 if term > "\u0e00" else 1 for term in wanted) > 3 and len(own) > 2:
         return False

@@ -6,7 +6,7 @@ import typer
 
 from culi_learn.base.home import Home
 from culi_learn.cli.options import JsonFlag
-from culi_learn.cli.output import print_json, say
+from culi_learn.cli.output import print_json, say_labelled
 from culi_learn.pipelines.setup.doctor import checks
 
 
@@ -21,7 +21,6 @@ def doctor(as_json: JsonFlag = False) -> None:
         print_json({"ok": healthy, "checks": [{**asdict(c), "ok": not c.fix} for c in found]})
     for check in () if as_json else found:
         mark, style = ("✗", "red") if check.fix else ("✓", "")
-        say(f"{mark} {check.name:<13} {check.detail}", style)
-        if check.fix:
-            say(f"  {'':<13} {check.fix}")
+        say_labelled(f"{mark} {check.name:<13} ", check.detail, style)
+        say_labelled(" " * 16, check.fix)
     raise typer.Exit(0 if healthy else 1)

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import textwrap
 from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING
@@ -24,7 +25,8 @@ def console(*, stderr: bool = False) -> "Console":
 
 def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
     lines = (" " * (len(line) - len(line.lstrip(" "))) + _plain(line) for line in text.split("\n"))
-    console(stderr=stderr).print("\n".join(lines), style=style, soft_wrap=True)
+    out = console(stderr=stderr)  # a terminal gets whole words, a pipe whole lines
+    out.print("\n".join(lines), style=style, soft_wrap=not out.is_terminal)
 
 
 def _plain(line: str) -> str:
@@ -38,7 +40,15 @@ def print_json(value: object) -> None:
 def say_fields(fields: dict[str, str], *, stderr: bool = False) -> None:
     width = max(map(len, fields)) + 1
     for label, text in fields.items():
-        say(f"{label:<{width}} {one_line(text)}", stderr=stderr)
+        say_labelled(f"{label:<{width}} ", text, stderr=stderr)
+
+
+def say_labelled(label: str, text: str, style: str = "", *, stderr: bool = False) -> None:
+    out = console(stderr=stderr)
+    room = max(30, out.width - len(label)) if out.is_terminal else len(text) + 1
+    for line in textwrap.wrap(one_line(text), room, break_long_words=False, break_on_hyphens=False):
+        say(label + line, style, stderr=stderr)
+        label = " " * len(label)
 
 
 def answer(value: object, text: str, as_json: bool) -> None:

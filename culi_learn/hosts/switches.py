@@ -7,6 +7,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from culi_learn.base.text import count
 from culi_learn.hosts.hook_entries import hooks_in, our_program
 from culi_learn.hosts.registration import SettingsFile
 
@@ -21,7 +22,7 @@ def switched_off(file: SettingsFile) -> tuple[str, str] | None:
     if isinstance(switch, dict) and switch.get("enabled") is False:
         return "all hooks are switched off", f"Set `hooksConfig.enabled` to true in {file.path}."
     if file.host == "codex" and (events := _unapproved(file)):
-        return f"it skips hooks until you approve them ({', '.join(events)})", CODEX_APPROVAL
+        return f"it skips {count(len(events), 'hook')} of ours, not yet approved", CODEX_APPROVAL
     return None
 
 

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from culi_learn.hosts import switches
 from tests.support.answers import PNPM, answer, lesson
 from tests.support.mock_servers import MockCodex, MockGemini
 from tests.support.world import wait_until
@@ -19,7 +20,7 @@ class Agents:
     def __init__(self, world, claude, mocks):
         self.world, self.claude, self.mocks = world, claude, mocks
 
-    def run(self, host, prompt):
+    def run(self, host, prompt, bypass=True):
         """One scripted session. Returns what the model was sent."""
         self.mocks[host].requests.clear()
         command = {
@@ -27,6 +28,7 @@ class Agents:
             "codex": "codex exec --dangerously-bypass-hook-trust -s danger-full-access -".split(),
             "gemini": ["gemini", "-m", "gemini-3.5-flash-lite", "--yolo"],
         }[host]
+        command = [word for word in command if bypass or "bypass" not in word]
         env = os.environ | TRUSTED | {"GEMINI_API_KEY": "made-up-login"}
         env["GOOGLE_GEMINI_BASE_URL"] = self.mocks["gemini"].url
         done = subprocess.run(command, input=prompt, env=env, capture_output=True, text=True)
@@ -117,3 +119,18 @@ def test_a_card_that_names_a_file_does_not_make_gemini_send_it(world, agents):
     world.add("Never open @private.txt at all.")
     sent = agents.run("gemini", "hello")
     assert "private.txt at all" in sent and "heron" not in sent
+
+
+def test_doctor_and_codex_agree_on_which_hooks_are_approved(world, agents):
+    def unapproved():
+        (check,) = (c for c in world.json("doctor")["checks"] if c["name"] == "Codex")
+        return check["detail"]
+
+    world.add(PNPM)
+    assert "6 hooks of ours" in unapproved() and PNPM not in agents.run("codex", "hi", bypass=False)
+    file = world.user_home / ".codex" / "hooks.json"
+    hook = json.loads(file.read_text())["hooks"]["SessionStart"][0]["hooks"][0]
+    with file.with_name("config.toml").open("a") as config:
+        config.write(f'[hooks.state."{file}:session_start:0:0"]\n')
+        config.write(f'trusted_hash = "{switches._hash("session_start", hook)}"\n')
+    assert "5 hooks of ours" in unapproved() and PNPM in agents.run("codex", "hi", bypass=False)
