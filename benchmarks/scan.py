@@ -18,7 +18,7 @@ def main(corpus: str, shared: str, headroom_python: str) -> None:
         ],
     }
     with scratch() as (_, env):
-        times = medians({name: partial(seconds, c, env) for name, c in commands.items()}, 7)
+        times = medians({name: partial(seconds, c, env) for name, c in commands.items()}, 11)
         for name, command in commands.items():
             ratio = times[name] / times["parse_floor.py"]
             print(f"{name:<24}{times[name]:6.2f} s {ratio:5.2f}x {peak_mb(command, env):5.0f} MB")

@@ -1,5 +1,6 @@
 """Run a scan and print its report."""
 
+from importlib import import_module
 from typing import Any
 
 from culi_learn.base import config
@@ -20,7 +21,14 @@ def run_scan(paths: list[str], as_json: bool) -> None:
     settings = config.load(home)
     files = discovery.expand(paths) if paths else discovery.kept_by_hosts()
     with snapshot(home) as db, ProgressDisplay() as display:
-        found = report.scan(home, db, settings, files, display.step)
+
+        def step(stage: str, done: int, total: int) -> None:
+            display.step(stage, done, total)
+            if done == 1 and not as_json:
+                for module in ("rich.console", "rich.table"):
+                    import_module(module)  # while the other processes still read
+
+        found = report.scan(home, db, settings, files, step)
     if as_json:
         print_json(found)
     elif found["sessions"]:

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from culi_learn.base.errors import CuliError
-from culi_learn.base.home import Home
+from culi_learn.base.home import Home, json_names
 from culi_learn.cli.output import interactive
 from culi_learn.hosts.folders import in_agents_shell
-from culi_learn.queue import spool
 from culi_learn.store.database import Database, open_database, scratch_copy
 
 
@@ -15,12 +14,17 @@ from culi_learn.store.database import Database, open_database, scratch_copy
 def snapshot(home: Home) -> Iterator[Database]:
     """A copy of the database with the spool laid over it."""
     with scratch_copy(home) as db:
-        spool.apply(home, db)
+        if json_names(home.spool):
+            from culi_learn.queue import spool  # a first `culi scan` does without it
+
+            spool.apply(home, db)
         yield db
 
 
 @contextmanager
 def editable(home: Home) -> Iterator[Database]:
+    from culi_learn.queue import spool
+
     with open_database(home) as db:
         spool.absorb(home, db)
         yield db

@@ -21,7 +21,7 @@ class Exclusions:
         str
     ]  # session ids, transcript paths, project ids and hashes of forgotten words
     aliases: frozenset[str]  # of the ignored projects
-    folders: tuple[str, ...]
+    folders: tuple[str, ...]  # our own home, then the ignored ones
 
     def check_names(self, *names: str) -> None:
         if not self.names.isdisjoint(names):

@@ -33,6 +33,7 @@ def scan(
     found = []
     for tally in tallies(paths, exclusions.load(home, db)):
         found.append(tally)
+        cached_locate(tally.started_in, tally.remote)  # while the other processes still read
         step("Reading", len(found), len(paths))
     found.sort(key=lambda tally: tally.path)
     read = [tally for tally in found if tally.host]

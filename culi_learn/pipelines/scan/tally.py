@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
-from culi_learn.base.place import locate
+from culi_learn.base.place import Place, locate
 from culi_learn.hosts import events
 from culi_learn.hosts.records import Unreadable, open_transcript
 from culi_learn.hosts.transcript import Transcript
@@ -32,7 +32,10 @@ class Tally(NamedTuple):
 class _Counting(GuardedBuilder):
     def __init__(self, excluded: Exclusions) -> None:
         # A scan stores and sends nothing, so only the few lines that it shows are redacted.
-        super().__init__(excluded, cached_locate, redact=str)
+        # Finding a folder's repository is left to the parent, unless some project is ignored.
+        ignores = excluded.aliases or excluded.folders[1:]
+        place_of = cached_locate if ignores else lambda folder, _: Place(folder, [])
+        super().__init__(excluded, place_of, redact=str)
         self.rejections = 0
         self.usage: dict[str, events.TokenUsage] = {}
         self.handlers[events.TokenUsage] = self.on_usage
