@@ -18,6 +18,7 @@ MAX_RECORD_BYTES = 64 * 2**20
 MAX_RECORD_VALUES = 2_000_000  # each takes far more memory than its bytes
 OVERSIZED = "over 64 MB or two million values"
 _CHUNK_BYTES = 2**22
+_WORTH_SKIPPING_BYTES = 1200  # a shorter line is parsed as fast as it is recognised
 _FINGERPRINT_BYTES = 4096
 _NEWLINE = ord("\n")
 _GLUED = re.compile(rb"\}\{")  # two records can share a line, and the second may matter
@@ -88,7 +89,7 @@ class Records:
         readline, loads, glued = self._file.readline, orjson.loads, _GLUED.search
         while line := readline(_CHUNK_BYTES):
             if line[-1] == _NEWLINE:
-                if self.can_skip(line) and not glued(line):
+                if len(line) > _WORTH_SKIPPING_BYTES and self.can_skip(line) and not glued(line):
                     self.offset += len(line)
                     continue
             elif len(line) == _CHUNK_BYTES and not (line := self._long_line()):

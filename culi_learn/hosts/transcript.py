@@ -7,12 +7,13 @@ from typing import IO
 from culi_learn.base.text import count
 from culi_learn.hosts.claude.reader import ClaudeReader
 from culi_learn.hosts.codex.reader import CodexReader
-from culi_learn.hosts.events import Emit
+from culi_learn.hosts.events import Emit, Event
 from culi_learn.hosts.gemini.reader import GeminiReader
 from culi_learn.hosts.reader import Reader, Record, Redact
 from culi_learn.hosts.records import OVERSIZED, Records, Unreadable
 
 _READERS: dict[str, type[Reader]] = {r.host: r for r in (ClaudeReader, CodexReader, GeminiReader)}
+_BATCH_BYTES = 2**21
 _ODD_SHAPE = (AttributeError, IndexError, KeyError, TypeError, ValueError, RecursionError)
 
 
@@ -51,20 +52,27 @@ class Transcript:
         if self._path.endswith(".json") and not self.offset:
             document = self._records.document()
             records = records if document is None else [document]
-        reader, seen = None, False
+        reader, seen, events = None, False, list[Event]()
         if known := _READERS.get(self._state.get("host", "")):
-            reader = self._start(known, emit, fast)
+            reader = self._start(known, events.append, fast)
+        source, start, hand_over_at = self._records, self.offset, 0
         for record in records:
             if reader is None:
                 seen = True
                 found = next((r for r in _READERS.values() if r.recognises(record)), None)
                 if found is None:
                     continue
-                reader = self._start(found, emit, fast)
+                reader = self._start(found, events.append, fast)
             try:
                 reader.feed(record)
             except _ODD_SHAPE:
                 continue
+            # Batches keep each stage's code in the CPU's cache. The first are small, so that an
+            # excluded session is stopped at its start.
+            if source.offset >= hand_over_at:
+                _hand_over(events, emit)
+                hand_over_at = source.offset + min(source.offset - start, _BATCH_BYTES)
+        _hand_over(events, emit)
         if reader is None and (seen or self.notes):
             raise Unreadable("no record in it looks like Claude Code, Codex or Gemini CLI")
 
@@ -73,3 +81,12 @@ class Transcript:
         if fast:
             self._records.can_skip = kind.can_skip
         return self._reader
+
+
+def _hand_over(events: list[Event], emit: Emit) -> None:
+    for event in events:
+        try:
+            emit(event)
+        except _ODD_SHAPE:
+            continue
+    events.clear()

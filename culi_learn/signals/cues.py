@@ -54,6 +54,7 @@ _CUES = [
     for cue, (words, pieces) in _WORDING.items()
 ]
 _PUNCTUATION = str.maketrans("’" + '.,;:!?()"*`，。！？', "'" + " " * 15)
+_ASCII_PUNCTUATION = bytes(_PUNCTUATION.get(code, code) for code in range(256))
 
 
 def is_acknowledgement(text: str) -> bool:
@@ -71,7 +72,10 @@ def is_acknowledgement(text: str) -> bool:
 
 
 def wording_cue(text: str) -> str:
-    words = text.casefold().translate(_PUNCTUATION).split()
+    if text.isascii():  # bytes translate many times faster
+        words = text.encode().lower().translate(_ASCII_PUNCTUATION).decode().split()
+    else:
+        words = text.casefold().translate(_PUNCTUATION).split()
     for cue, phrases, first_words, pieces in _CUES:
         if not text.isascii() and any(piece in text for piece in pieces):
             return cue

@@ -17,7 +17,7 @@ _MACHINE_LINE = re.compile(
     r"|(?:ERROR|WARN|WARNING|INFO|DEBUG|TRACE|FAIL|FAILED|PASS|PASSED|FATAL|E)\b"
     r"|\w*(?:Error|Exception|error|warning|fatal|panic)(?:\[\w+\])?:|\S+:\d+[:)]|\S+@\S+[:$ ])"
 )
-_SYMBOLS = str.maketrans("", "", '0123456789{}[]()<>=;:/\\|_*&^%$#@~`"+')
+_SYMBOLS = b'0123456789{}[]()<>=;:/\\|_*&^%$#@~`"+'
 _HEADING = re.compile(r"#{1,6} \S")
 _LEAD_IN = (
     r"(?i)\b(?:summari[sz]e|translate|proofread|explain|review|read|pasted?|here(?: is|'s| are)"
@@ -84,7 +84,8 @@ def _is_machine_line(line: str) -> bool:
     text = line.strip()[:300]
     if _MACHINE_LINE.match(text) or text.endswith(("{", ");", "},")):
         return True
-    symbols = len(text) - len(text.translate(_SYMBOLS))
+    data = text.encode(errors="replace")
+    symbols = len(data) - len(data.translate(None, _SYMBOLS))
     indented = line.startswith(("    ", "\t"))
     return len(text) > 12 and symbols > len(text) * (0.08 if indented else 0.25)
 
