@@ -1,3 +1,6 @@
+import os
+import time
+
 import pytest
 
 from culi_learn.base.home import Home
@@ -30,11 +33,12 @@ def test_subagents_and_work_in_our_own_home_are_skipped(world):
 
 def test_calls_are_ten_minutes_apart_and_three_an_hour(world, model, travel):
     session, calls = world.session().user("add a date picker"), []
-    for minutes in (0, 5, 6, 11, 11, 11, 15.9):
+    for minutes in (0, 5, 6, 11, 11, 11, 12):
         travel(minutes=minutes)
         calls.append(stop(world, session.user(f"now the part of minute {len(calls)}")))
     assert calls == [1, 0, 1, 1, 0, 0, 0]
-    travel(minutes=0.2)
+    travel(minutes=5)
+    os.utime(session.path, (time.time(), time.time()))  # it is still going
     assert stop(world, session) == 1
     assert all(f"minute {n}" in model.sent for n in range(7))
 

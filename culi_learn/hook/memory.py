@@ -49,7 +49,7 @@ class Memory(Selection):
         if not os.path.exists(home.database):
             return
         path = home.database.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
-        self._connection = _sqlite3.connect(f"file:{path}?mode=ro", _BUSY_SECS, uri=True)
+        self._connection = _sqlite3.connect(f"file:{path}?mode=ro", timeout=_BUSY_SECS, uri=True)
         self._query("BEGIN")
         version = self._query("PRAGMA user_version")[0][0]
         if not 0 < version <= len(STEPS):
