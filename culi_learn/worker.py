@@ -10,7 +10,7 @@ from culi_learn.base.config import Settings
 from culi_learn.base.errors import CuliError
 from culi_learn.base.home import Home, json_names, write_atomic
 from culi_learn.llm import outage
-from culi_learn.llm.choose import OFFLINE, NoBackend, choose
+from culi_learn.llm.choose import OFFLINE, NoBackend, choose, payer_of
 from culi_learn.llm.ledger import CapReached
 from culi_learn.llm.metered import MeteredModel
 from culi_learn.llm.outage import BackendDown
@@ -66,24 +66,22 @@ def learn(options: Options | None = None, progress: Progress | None = None) -> S
 
 
 def _settings(home: Home, options: Options) -> Settings:
-    settings = config.load(home, automatic=options.automatic)
-    if options.backend:
-        settings = settings.with_backend(config.check("backend", options.backend, "--backend"))
+    settings = config.load(home, automatic=options.automatic, backend=options.backend)
     return replace(settings, cheap_model=options.model or settings.cheap_model)
 
 
 def _dry_run(run: Run, asked: list[inbox.Job]) -> None:
     spool.apply(run.home, run.db)
     jobs = inbox.merged([*inbox.read(run.home, run.home.inbox).jobs, *asked])
-    backend, payer = None, "nobody: no model is called"
+    backend, payer = None, "nobody yet"
     try:
         backend = choose(run.settings, automatic=False, home=run.home)
         run.summary.backend = backend.name if backend else OFFLINE
+        payer = payer_of(backend)
     except NoBackend as error:
-        payer = "nobody yet"
         run.summary.note(str(error))
     run.summary.jobs = len(jobs)
-    run.summary.preview = preview(run, jobs, backend, backend.account if backend else payer)
+    run.summary.preview = preview(run, jobs, backend, payer)
 
 
 class _Worker:

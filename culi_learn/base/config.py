@@ -56,9 +56,9 @@ class Settings:
         return replace(self, backend=name, cheap_model="", strong_model="", pinned=None)
 
 
-def load(home: Home, *, automatic: bool = False) -> Settings:
+def load(home: Home, *, automatic: bool = False, backend: str | None = None) -> Settings:
     """Read the settings. Once pinned, automatic runs take no backend or cap from the environment,
-    since they inherit it from whichever project ended a session."""
+    since they inherit it from whichever project ended a session. `backend` is from --backend."""
     settings = _from_file(home.config)
     if not (automatic and settings.pinned):
         given = _from_environment(_SPENDING_VARIABLES)
@@ -69,10 +69,10 @@ def load(home: Home, *, automatic: bool = False) -> Settings:
         except UsageError as error:
             warning = f"{error} Using {getattr(settings, key):g}."
             settings = replace(settings, warnings=(*settings.warnings, warning))
-    return settings
+    return settings.with_backend(_check("backend", backend, "--backend")) if backend else settings
 
 
-def check(key: str, value: object, where: str) -> Any:
+def _check(key: str, value: object, where: str) -> Any:
     try:
         return _CHECKS[key](value)
     except ValueError as expected:
@@ -85,7 +85,7 @@ def spelled(key: str) -> str:
 
 def _from_environment(variables: dict[str, str]) -> dict[str, Any]:
     given = {name: os.environ.get(name, "").strip() for name in variables}
-    return {variables[name]: check(variables[name], v, name) for name, v in given.items() if v}
+    return {variables[name]: _check(variables[name], v, name) for name, v in given.items() if v}
 
 
 def _from_file(path: str) -> Settings:
@@ -99,7 +99,7 @@ def _from_file(path: str) -> Settings:
         raise UsageError(f"{path} cannot be read as TOML: {error}. Fix or delete it.") from None
     try:
         table = _known_keys(table, _CHECKS)
-        return Settings(**{key: check(key, value, f"`{key}`") for key, value in table.items()})
+        return Settings(**{key: _check(key, value, f"`{key}`") for key, value in table.items()})
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
 

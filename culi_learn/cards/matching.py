@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from culi_learn.base.text import terms
-from culi_learn.cards.selection import Selection
+from culi_learn.cards.selection import Selection, any_of
 
 MOST_CARDS = 3
 _PROMPT_CHARS = 4000
@@ -29,9 +29,11 @@ def matching(selection: Selection, prompt: str, had: dict[str, int]) -> dict[str
     ranked = selection.query(
         "SELECT id FROM card_terms JOIN cards ON number = card_terms.rowid WHERE card_terms "
         f"MATCH ? AND status = 'active' AND {selection.in_scope} ORDER BY rank LIMIT ?",
-        *(_any_of(wanted), *selection.scope_values, _CANDIDATES + len(had)),
+        *(any_of(wanted), *selection.scope_values, _CANDIDATES + len(had)),
     )
     ids = [card for (card,) in ranked if card not in had][:_CANDIDATES]
+    if not ids:
+        return {}
     # A pattern points to another branch's work; on that branch it is no news.
     texts = selection.deliverable(
         f"id IN (''{', ?' * len(ids)}) AND NOT (kind = 'pattern' AND qualifier = ?)",
@@ -55,11 +57,6 @@ def _telling_terms(text: str) -> list[str]:
     ]
 
 
-def _any_of(wanted: list[str]) -> str:
-    # A term holds only letters and digits, so in quotes it cannot act as query syntax.
-    return " OR ".join(f'"{term}"' for term in wanted)
-
-
 def _bears_on(selection: Selection, text: str, wanted: list[str]) -> bool:
     own = _telling_terms(text)
     shared = [term for term in own if term in wanted]
@@ -69,4 +66,4 @@ def _bears_on(selection: Selection, text: str, wanted: list[str]) -> bool:
     if sum(0.5 if term > "\u0e00" else 1 for term in wanted) > 3 and len(own) > 2:
         return False
     sql = "SELECT count(*) FROM card_terms WHERE card_terms MATCH ?"
-    return bool(selection.query(sql, _any_of(shared))[0][0] <= _RARE_IN_CARDS)
+    return bool(selection.query(sql, any_of(shared))[0][0] <= _RARE_IN_CARDS)

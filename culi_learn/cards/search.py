@@ -3,6 +3,7 @@
 from culi_learn.base.text import terms
 from culi_learn.cards import table
 from culi_learn.cards.card import Card
+from culi_learn.cards.selection import any_of
 from culi_learn.store.database import Database
 
 _MAX_TERMS = 50
@@ -10,8 +11,7 @@ _MAX_TERMS = 50
 
 def search(db: Database, text: str) -> list[Card]:
     """Cards of any status and project that share a word with the text, the best match first."""
-    # A term holds only letters and digits, so in quotes it cannot act as query syntax.
-    query = " OR ".join(f'"{term}"*' for term in list(dict.fromkeys(terms(text)))[:_MAX_TERMS])
+    query = any_of(list(dict.fromkeys(terms(text)))[:_MAX_TERMS], "*")
     if not query:
         return table.select(db, "instr(lower(text), lower(?))", text.strip())
     rows = db.rows(

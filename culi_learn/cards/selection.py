@@ -34,6 +34,7 @@ class Selection:
         self.query, self.place = query, locate(folder)
         self._folder, self._host = os.path.realpath(folder), host
         self.hidden: set[str] = set()  # cards that are about to be retired
+        self._in_files: dict[str, str] | None = None
         self.projects = matching_projects(query, self.place)
         languages = languages_in(self.place.root) | languages_in(folder)
         self.in_scope = (  # the + keeps SQLite from walking a whole project to find a few ids
@@ -67,6 +68,11 @@ class Selection:
 
     def in_files(self) -> dict[str, str]:
         """The texts that the host reads from a file. A bullet may have been deleted since."""
+        if self._in_files is None:
+            self._in_files = self._read_files()
+        return self._in_files
+
+    def _read_files(self) -> dict[str, str]:
         found = {}
         sql = "SELECT DISTINCT folder, file FROM exports WHERE host = ?"
         for folder, path in self.query(sql, self._host):
@@ -79,6 +85,11 @@ class Selection:
                     if text.replace("\\", "").rpartition(": ")[2] in content:
                         found[card] = text
         return found
+
+
+def any_of(terms: Iterable[str], suffix: str = "") -> str:
+    """A full-text query. A term holds only letters and digits, so in quotes it is no syntax."""
+    return " OR ".join(f'"{term}"{suffix}' for term in terms)
 
 
 def bullet(card: str, text: str) -> str:
@@ -97,10 +108,7 @@ def fitting(texts: dict[str, str], taken: Iterable[str] = ()) -> dict[str, str]:
     for card, text in texts.items():
         if room < _LEAST_BULLET_BYTES:
             break
-        if (
-            len(text) + len(card) + 6 <= room
-            and (size := len(bullet(card, text).encode()) + 1) <= room
-        ):
+        if (size := len(bullet(card, text).encode()) + 1) <= room:
             kept[card] = text
             room -= size
     return kept

@@ -41,9 +41,7 @@ def evolve(
     if target.lower() not in HOST_NAMES:
         raise UsageError(f"--target is {target!r}, but it must be one of {', '.join(HOST_NAMES)}.")
     home, usage = Home(), Totals()
-    settings = config.load(home)
-    if backend:
-        settings = settings.with_backend(config.check("backend", backend, "--backend"))
+    settings = config.load(home, backend=backend)
 
     @cache
     def model() -> MeteredModel:

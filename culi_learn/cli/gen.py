@@ -85,9 +85,7 @@ def _generate(home: Home, git: Git, host: str, backend: str | None, apply: bool)
     from culi_learn.pipelines.gen.generate import Draft, generate
     from culi_learn.pipelines.run import Progress, Run
 
-    settings = config.load(home)
-    if backend:
-        settings = settings.with_backend(config.check("backend", backend, "--backend"))
+    settings = config.load(home, backend=backend)
     with open_database(home) as db, ProgressDisplay() as display:
         consent.require_not_ignored(home, db, git.folder)
         facts = _facts(home, db, git, host)

@@ -15,7 +15,7 @@ from culi_learn.hosts.hook_entries import settings_file
 from culi_learn.hosts.registration import SettingsFile
 from culi_learn.hosts.switches import switched_off
 from culi_learn.llm.backend import Backend
-from culi_learn.llm.choose import OFFLINE, NoBackend, choose_afresh
+from culi_learn.llm.choose import OFFLINE, NoBackend, choose_afresh, payer_of
 from culi_learn.pipelines.setup import pinning, removal, wiring
 from culi_learn.queue import stop_notice
 from culi_learn.store.database import scratch_copy
@@ -51,12 +51,10 @@ def install(
         for file in files:
             events = wiring.wanted_events(file, db, install=True)
             file.register(events, wiring.command(home, file.host))
-    settings = config.load(home)
-    if backend:
-        settings = settings.with_backend(config.check("backend", backend, "--backend"))
+    settings = config.load(home, backend=backend)
     chosen, warnings = _choose(home, settings)
     name = chosen.name if chosen else settings.backend
-    payer = chosen.account if chosen else "nobody: no model is called"
+    payer = payer_of(chosen)
     caps = f"{dollars(settings.daily_usd)} and {settings.daily_calls} calls a day"
     plan = {HOST_NAMES[file.host]: f"hooks in {file.path}" for file in files}
     plan |= {"Backend": name or "none", "Who pays": payer}

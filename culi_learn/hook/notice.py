@@ -9,6 +9,7 @@ from culi_learn.base.text import count, head, one_line
 from culi_learn.cards.selection import CHANGED_SINCE
 from culi_learn.hook.memory import Memory
 from culi_learn.hook.payload import Payload
+from culi_learn.queue import stop_notice
 
 _REMINDER_SECS = 86_400
 
@@ -25,8 +26,7 @@ def notice(home: Home, payload: Payload, memory: Memory) -> str:
 def _stopped(home: Home, memory: Memory) -> str:
     if os.path.exists(home.paused):
         return "learning is paused (`culi resume`)"
-    stopped = quick_json.read(home.stopped)
-    if why := memory.problem or (time.time() < stopped.get("until", 0) and stopped["why"]):
+    if why := memory.problem or stop_notice.read(home):
         cause = head(one_line(why).partition(". ")[0].rstrip("."), 160)
         return f"learning has stopped: {cause} (`culi doctor`)"
     if parked := len(json_names(home.parked)):
@@ -42,7 +42,8 @@ def _news(home: Home, memory: Memory) -> list[str]:
     new = f"kind != 'pattern' AND {CHANGED_SINCE}"
     # With max(), SQLite takes the other columns from the newest row.
     found = memory.rows("id, text, count(*), max(changed_at)", new, seen, order="1")
-    for card, text, active, _ in found if found and found[0][2] else ():
+    if found and found[0][2]:
+        card, text, active, _ = found[0]
         more = f" and {active - 1} more in `culi cards`" if active > 1 else ""
         parts.append(f'now active: "{head(text, 50)}"{more} (undo: `culi reject {card}`)')
     waiting = memory.query(

@@ -4,21 +4,24 @@ import os
 import time
 
 from culi_learn.base.errors import UsageError
-from culi_learn.base.home import Home, is_within
+from culi_learn.base.home import Home
 from culi_learn.base.text import terms
 from culi_learn.cards.holds import REVIEW_FIRST, SCRIPTED, hold_reason
+from culi_learn.cards.selection import any_of
 from culi_learn.cards.stance import contradicts
 from culi_learn.cards.wording import card_text, dictated, remembered_id
 from culi_learn.hook.memory import Memory
 from culi_learn.hook.payload import Payload
 from culi_learn.queue.publish import publish_note
+from culi_learn.store.aliases import any_ignored
 
 
 def remember(
     home: Home, payload: Payload, memory: Memory, prompt: str
 ) -> tuple[dict[str, str], str]:
     """The card if it is active, and a line for the user."""
-    if _is_ignored(payload, memory):
+    folders = os.path.realpath(payload.cwd), memory.place.root
+    if any_ignored(memory.query, memory.projects, folders):
         return {}, "culi: this project is ignored, so nothing was remembered."
     try:
         text = card_text(dictated(prompt))
@@ -41,22 +44,12 @@ def remember(
 
 def _contradicted(memory: Memory, text: str) -> list[str]:
     """The worker will retire these. Until then, hooks must not deliver them beside the new card."""
-    query = " OR ".join(f'"{term}"' for term in terms(text) if term != "not") or '""'
+    query = any_of(term for term in terms(text) if term != "not") or '""'
     related = (
         "number IN (SELECT rowid FROM card_terms WHERE card_terms MATCH ? ORDER BY rank LIMIT 30)"
     )
     others = [*memory.rows("id, text", related, query), *memory.remembered.items()]
     return [card for card, other in others if other != text and contradicts(text, other)]
-
-
-def _is_ignored(payload: Payload, memory: Memory) -> bool:
-    folders = os.path.realpath(payload.cwd), memory.place.root
-    return any(
-        value in memory.projects or (kind == "folder" and any(is_within(f, value) for f in folders))
-        for kind, value in memory.query(
-            "SELECT kind, value FROM exclusions WHERE kind IN ('folder', 'project')"
-        )
-    )
 
 
 def _reviewed_first(home: Home) -> str:

@@ -9,7 +9,7 @@ from culi_learn.base.home import Home
 from culi_learn.llm.backend import Backend
 from culi_learn.llm.route import NoBackend
 
-__all__ = ["OFFLINE", "NoBackend", "choose", "choose_afresh"]
+__all__ = ["OFFLINE", "NoBackend", "choose", "choose_afresh", "payer_of"]
 
 OFFLINE = "offline"
 
@@ -57,6 +57,10 @@ def choose(settings: Settings, *, automatic: bool, home: Home | None = None) -> 
 def choose_afresh(settings: Settings, home: Home) -> Backend | None:
     """For `culi install`: the backend whose `pin` describes this environment, not the last pin."""
     return choose(replace(settings, pinned=None), automatic=False, home=home)
+
+
+def payer_of(backend: Backend | None) -> str:
+    return backend.account if backend else "nobody: no model is called"
 
 
 def _create(name: str, settings: Settings, home: Home, automatic: bool) -> Backend:

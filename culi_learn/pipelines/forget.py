@@ -9,6 +9,7 @@ from culi_learn.base.digest import digest
 from culi_learn.base.home import Home, remove, write_atomic
 from culi_learn.cards import table
 from culi_learn.cards.card import Card
+from culi_learn.queue import cursors
 from culi_learn.store import exclusions
 from culi_learn.store.database import Database
 
@@ -33,14 +34,10 @@ def forget(home: Home, db: Database, card: Card) -> None:
         for item in evidence:
             if item.window is None:  # a `remember:` prompt, which may not have been read yet
                 exclusions.add(db, "dictation", digest(item.session, item.quote))
-            sql = "SELECT id, body FROM windows WHERE session = ? AND kind = 'turn' AND body != ''"
-            said_in = (
-                w
-                for w, body in db.rows(sql, item.session)
-                if words.search(json.loads(body)["said"])
-            )
-            for window in [item.window] if item.window else list(said_in):
-                _erase_window(db, window, words)
+                for window in _turns_saying(db, item.session, words):
+                    _erase_window(db, window, words)
+            else:
+                _erase_window(db, item.window, words)
         for name, column in _JSON_COLUMNS.items():
             for row, stored in db.rows(f"SELECT rowid, {column} FROM {name} WHERE {column} != ''"):
                 value = json.loads(stored)
@@ -52,6 +49,11 @@ def forget(home: Home, db: Database, card: Card) -> None:
     remove(home.report)
     for log in Path(home.logs).glob("culi.log*"):
         write_atomic(str(log), words.sub(_GAP, log.read_text("utf-8", "replace")).encode())
+
+
+def _turns_saying(db: Database, session: str, words: re.Pattern[str]) -> list[int]:
+    sql = "SELECT id, body FROM windows WHERE session = ? AND kind = 'turn' AND body != ''"
+    return [id_ for id_, body in db.rows(sql, session) if words.search(json.loads(body)["said"])]
 
 
 def _erase_window(db: Database, window: int, words: re.Pattern[str]) -> None:
@@ -71,11 +73,7 @@ def _erase_window(db: Database, window: int, words: re.Pattern[str]) -> None:
         "(SELECT min(id) FROM windows WHERE transcript = ? AND id > ? AND kind = 'turn')",
         *(transcript, window),
     )
-    db.run(
-        "UPDATE transcripts SET state = json_remove(state, '$.builder.agent_text', "
-        "'$.builder.agent_action') WHERE path = ?",
-        transcript,
-    )
+    cursors.drop_agent_words(db, "path = ?", transcript)
 
 
 def _scrubbed(value: Any, words: re.Pattern[str]) -> Any:

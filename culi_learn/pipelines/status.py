@@ -10,7 +10,7 @@ from culi_learn.cards.selection import STANDING, Selection, fitting
 from culi_learn.cards.view import iso
 from culi_learn.hosts.folders import HOST_NAMES
 from culi_learn.llm import ledger, outage
-from culi_learn.llm.choose import OFFLINE, NoBackend, choose
+from culi_learn.llm.choose import OFFLINE, NoBackend, choose, payer_of
 from culi_learn.pipelines.ignore import ignored_folders
 from culi_learn.queue import attempts, inbox, stop_notice
 from culi_learn.store.database import Database
@@ -61,6 +61,6 @@ def _payer(home: Home, settings: Settings) -> dict[str, Any]:
     detected = "This backend was detected. Automatic runs wait until `culi install` pins it."
     return {
         "backend": backend.name if backend else OFFLINE,
-        "payer": backend.account if backend else "nobody: no model is called",
+        "payer": payer_of(backend),
         "backend_problem": None if settings.backend else detected,
     }

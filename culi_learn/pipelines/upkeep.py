@@ -8,6 +8,7 @@ from culi_learn.cards import table
 from culi_learn.cards.card import Card
 from culi_learn.cards.lifecycle import set_status
 from culi_learn.pipelines.run import Run
+from culi_learn.queue import cursors
 
 _DAY_SECS = 86_400
 _KEPT_SECS = 30 * _DAY_SECS  # candidates, mined windows and sessions' records
@@ -56,10 +57,7 @@ def _purge(run: Run, now: float) -> None:
         now - _KEPT_SECS,
     )
     # A cursor's state holds the agent's last words, which go with the windows.
-    db.run(
-        "UPDATE transcripts SET state = json_remove(state, '$.builder.agent_text', "
-        "'$.builder.agent_action') WHERE path IN (SELECT transcript FROM windows "
-        "GROUP BY transcript HAVING max(body != '') = 0)"
-    )
+    wordless = "SELECT transcript FROM windows GROUP BY transcript HAVING max(body != '') = 0"
+    cursors.drop_agent_words(db, f"path IN ({wordless})")
     oldest_day = time.strftime("%Y-%m-%d", time.gmtime(now - _RECEIPTS_KEPT_SECS))
     db.run("DELETE FROM calls WHERE day < ?", oldest_day)

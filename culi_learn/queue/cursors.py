@@ -31,5 +31,14 @@ def save(db: Database, cursor: Cursor) -> None:
     db.upsert("transcripts", {**asdict(cursor), "state": json.dumps(cursor.state)})
 
 
+def drop_agent_words(db: Database, where: str, *values: object) -> None:
+    """Erase what the agent last said and ran, from the cursors that meet an SQL condition."""
+    db.run(
+        "UPDATE transcripts SET state = json_remove(state, '$.builder.agent_text', "
+        f"'$.builder.agent_action') WHERE {where}",
+        *values,
+    )
+
+
 def file_stamp(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}"

@@ -1,21 +1,21 @@
-"""Why learning has stopped. It is a file, since the cause may be the database."""
+"""Why learning has stopped. It is a file, since the cause may be the database. Hooks read it."""
 
-import json
-import math
 import time
-from contextlib import suppress
 
 from culi_learn.base import quick_json
 from culi_learn.base.home import Home, remove, write_atomic
-from culi_learn.base.redact import redact
 
 
-def write(home: Home, why: str | None, until: float = math.inf) -> None:
-    with suppress(OSError):
+def write(home: Home, why: str | None, until: float = float("inf")) -> None:
+    from culi_learn.base.redact import redact
+
+    try:
         if why:
-            write_atomic(home.stopped, json.dumps({"why": redact(why), "until": until}).encode())
+            write_atomic(home.stopped, quick_json.dumps({"why": redact(why), "until": until}))
         else:
             remove(home.stopped)
+    except OSError:
+        pass
 
 
 def read(home: Home) -> str:

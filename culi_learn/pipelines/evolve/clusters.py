@@ -5,9 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from culi_learn.base.digest import digest
-from culi_learn.base.home import is_within
 from culi_learn.base.text import count, terms
 from culi_learn.store import projects
+from culi_learn.store.aliases import any_ignored
 from culi_learn.store.database import Database
 
 PURPOSE = "evolve"
@@ -90,7 +90,4 @@ def _stem(term: str) -> str:
 
 def _is_usable(db: Database, project: str) -> bool:
     root = projects.root_of(db, project)
-    ignored = db.rows("SELECT kind, value FROM exclusions WHERE kind IN ('project', 'folder')")
-    return os.path.isdir(root) and not any(
-        is_within(root, value) if kind == "folder" else value == project for kind, value in ignored
-    )
+    return os.path.isdir(root) and not any_ignored(db.rows, [project], [root])

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from culi_learn.hosts import marked_block
+from culi_learn.hosts.folders import HOST_NAMES
 from culi_learn.hosts.instructions import context_file
 
 BLOCK = "gen"
@@ -10,8 +11,7 @@ _IMPORT = "@AGENTS.md"
 
 
 def default_host(root: str) -> str:
-    hosts = ("claude", "codex", "gemini")
-    return next((host for host in hosts if context_file(root, host).is_file()), "claude")
+    return next((host for host in HOST_NAMES if context_file(root, host).is_file()), "claude")
 
 
 def handwritten_lines(root: str, host: str) -> list[str]:

@@ -67,8 +67,8 @@ class Drain:
 
     def mine_live_offline(self) -> None:
         """A session that is still going gets the free rules while it waits for the model."""
-        waiting = (w.id for w in self._pending() if w.transcript in self._live)
-        mine_offline(self._run, waiting)
+        if self._live:
+            mine_offline(self._run, (w.id for w in self._pending() if w.transcript in self._live))
 
     def finish(self, *, offline: bool) -> None:
         """The job file goes last, so a crash before this repeats no work and loses none."""
