@@ -35,6 +35,10 @@ class CallFailed(Exception):
         self.timed_out, self.slept = failure.fault is Fault.TIMEOUT, slept
 
 
+class Withdrawn(Exception):
+    """The person has paused, or has excluded some of the request, so it was not sent."""
+
+
 @dataclass(frozen=True)
 class Question(Generic[T]):
     purpose: str
@@ -43,6 +47,7 @@ class Question(Generic[T]):
     store: Callable[[T], None] = lambda answer: None  # runs in the transaction that settles
     tier: Tier = "cheap"
     background_share: bool = False
+    may_send: Callable[[], bool] = lambda: True  # asked before each try
 
 
 @dataclass
@@ -75,7 +80,7 @@ class MeteredModel:
     def ask(self, question: Question[T]) -> T:
         """Get a valid answer, with at most one retry and one escalation.
 
-        Raises CapReached, BackendDown, Cancelled or CallFailed.
+        Raises CapReached, BackendDown, Cancelled, Withdrawn or CallFailed.
         """
         strong = self.backend.strong_model
         model = self.backend.cheap_model if question.tier == "cheap" else strong
@@ -85,6 +90,8 @@ class MeteredModel:
             deadlines = self._settings.timeout_secs, self._settings.idle_timeout_secs
             watch = Watch(*deadlines, self.cancel, self._on_heartbeat)
             watch.check()
+            if not question.may_send():
+                raise Withdrawn
             try:
                 result = self._attempt(question, model, attempt, why, watch)
             except TooDear as error:
