@@ -22,6 +22,7 @@ class Price:
     input: float
     output: float
     cached: float | None = None
+    cache_write: float | None = None
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,10 @@ _FRAMING_TOKENS = 1000  # what a provider adds around our text
 
 @dataclass(frozen=True)
 class Usage:
-    input_tokens: int = 0  # without the cached ones
+    input_tokens: int = 0  # without those read from a cache or written to one
     output_tokens: int = 0  # thinking included
     cached_tokens: int = 0
+    cache_write_tokens: int = 0
 
 
 @dataclass(frozen=True)

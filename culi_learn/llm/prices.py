@@ -62,8 +62,10 @@ def price_of(model: str, overrides: Mapping[str, Price], day: str, *, free: bool
 
 def cost_usd(usage: Usage, price: Price) -> float:
     cached = price.input if price.cached is None else price.cached
+    written = price.input * 1.25 if price.cache_write is None else price.cache_write
     return (
         usage.input_tokens * price.input
+        + usage.cache_write_tokens * written
         + usage.cached_tokens * cached
         + usage.output_tokens * price.output
     ) / 1e6

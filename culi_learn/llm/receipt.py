@@ -48,6 +48,7 @@ class Receipt:
     model_swapped: bool = False
     input_tokens: int | None = None
     cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
     output_tokens: int | None = None
     cost_usd: float | None = None
     executable: str | None = None
