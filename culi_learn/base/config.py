@@ -33,6 +33,9 @@ class Pin:
     executable: str = ""
     profile: str = ""
     key_fingerprint: str = ""
+    destination: str = ""  # a client's kind of route, then its host, region or project
+    variables: dict[str, str] = field(default_factory=dict)
+    fingerprints: dict[str, str] = field(default_factory=dict)  # of the variables that are secret
 
 
 @dataclass(frozen=True)
@@ -175,7 +178,18 @@ def _prices(value: object) -> dict[str, Price]:
 
 def _pin(value: object) -> Pin:
     table = _known_keys(value, (f.name for f in fields(Pin)), "pinned.")
-    return Pin(**{key: _text(text) for key, text in table.items()})
+    for key, given in table.items():
+        if key in ("variables", "fingerprints"):
+            table[key] = _texts(given, f"pinned.{key}")
+        else:
+            table[key] = _text(given)
+    return Pin(**table)
+
+
+def _texts(value: object, section: str) -> dict[str, str]:
+    if not isinstance(value, dict) or not all(isinstance(text, str) for text in value.values()):
+        raise UsageError(f"`{section}` must be a table of texts. Delete it and run `culi install`.")
+    return value
 
 
 _CHECKS: dict[str, Callable[[object], object]] = {

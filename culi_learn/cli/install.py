@@ -15,7 +15,7 @@ from culi_learn.hosts.hook_entries import settings_file
 from culi_learn.hosts.registration import SettingsFile
 from culi_learn.hosts.switches import switched_off
 from culi_learn.llm.backend import Backend
-from culi_learn.llm.choose import OFFLINE, NoBackend, choose_afresh, payer_of
+from culi_learn.llm.choose import OFFLINE, NoneChosen, choose_afresh, payer_of
 from culi_learn.pipelines.setup import pinning, removal, wiring
 from culi_learn.queue import stop_notice
 from culi_learn.store.database import scratch_copy
@@ -80,9 +80,7 @@ def install(
 def _choose(home: Home, settings: Settings) -> tuple[Backend | None, list[str]]:
     try:
         backend = choose_afresh(settings, home)
-    except NoBackend:
-        if settings.backend:
-            raise
+    except NoneChosen:
         options = ", ".join(config.BACKENDS).replace(OFFLINE, f"or {OFFLINE} (free, no model)")
         return None, [
             "No API key or signed-in client was found, so sessions will wait in the queue. "

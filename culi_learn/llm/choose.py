@@ -9,7 +9,7 @@ from culi_learn.base.home import Home
 from culi_learn.llm.backend import Backend
 from culi_learn.llm.route import NoBackend
 
-__all__ = ["OFFLINE", "NoBackend", "choose", "choose_afresh", "payer_of"]
+__all__ = ["OFFLINE", "NoBackend", "NoneChosen", "choose", "choose_afresh", "payer_of"]
 
 OFFLINE = "offline"
 
@@ -25,12 +25,16 @@ _DETECTED_CLIENTS = ("claude-cli", "codex-cli", "gemini-cli")
 
 _OPTIONS = """\
 No backend is set, so the queue is kept. Set `backend` in the config, or CULI_BACKEND, to one of:
-  claude-cli  your Claude Code login
-  codex-cli   your Codex login
-  gemini-cli  your Gemini CLI login
+  claude-cli  your Claude Code login, gateway or cloud
+  codex-cli   your Codex login or relay
+  gemini-cli  your Gemini CLI login, gateway or Vertex AI
   anthropic   the Anthropic API, with ANTHROPIC_API_KEY
   openai      OpenAI with OPENAI_API_KEY, or any compatible server at OPENAI_BASE_URL
   offline     no model and no cost: plainly worded rules become candidates"""
+
+
+class NoneChosen(NoBackend):
+    """None is set, and none was detected."""
 
 
 def choose(settings: Settings, *, automatic: bool, home: Home | None = None) -> Backend | None:
@@ -44,14 +48,14 @@ def choose(settings: Settings, *, automatic: bool, home: Home | None = None) -> 
     if settings.backend:
         return _create(settings.backend, settings, home, automatic)
     if automatic:
-        raise NoBackend(_OPTIONS)
+        raise NoneChosen(_OPTIONS)
     for name, variable in _DETECTED_KEYS.items():
         if os.environ.get(variable, "").strip():
             return _create(name, settings, home, automatic)
     for name in _DETECTED_CLIENTS:
         if (client := _create(name, settings, home, automatic)).check() is None:
             return client
-    raise NoBackend(_OPTIONS)
+    raise NoneChosen(_OPTIONS)
 
 
 def choose_afresh(settings: Settings, home: Home) -> Backend | None:

@@ -36,7 +36,7 @@ class Route:
 
 def resolve(sources: Sources, pinned: Pin | None, *, automatic: bool) -> Route:
     key = _variable(sources.key_variable)
-    fingerprint = digest(key)[:12] if key else ""
+    fingerprint = fingerprint_of(key) if key else ""
     if pinned and automatic:
         _require_match(sources, pinned, fingerprint)
         pinned = replace(pinned, endpoint=pinned.endpoint or sources.default_endpoint)
@@ -47,7 +47,11 @@ def resolve(sources: Sources, pinned: Pin | None, *, automatic: bool) -> Route:
     endpoint = sources.configured_endpoint or named or known.endpoint or sources.default_endpoint
     executable = shutil.which(sources.program) or shutil.which(known.executable) or ""
     profile = _variable(sources.profile_variable) or known.profile
-    return Route(Pin(endpoint, _absolute(executable), _absolute(profile), fingerprint), key)
+    return Route(Pin(endpoint, absolute(executable), absolute(profile), fingerprint), key)
+
+
+def fingerprint_of(secret: str) -> str:
+    return digest(secret)[:12]
 
 
 def _require_match(sources: Sources, pinned: Pin, fingerprint: str) -> None:
@@ -73,6 +77,11 @@ def _variable(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 
-def _absolute(path: str) -> str:
-    """Links stay as they are: an upgrade moves their target."""
-    return path and os.path.abspath(os.path.expanduser(path))
+def absolute(path: str) -> str:
+    """Links stay as they are: an upgrade moves their target.
+
+    So does the spelling of a full path: a client may name its keychain entry after it.
+    """
+    if not path or os.path.isabs(path):
+        return path
+    return os.path.abspath(os.path.expanduser(path))

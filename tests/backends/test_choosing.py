@@ -1,7 +1,6 @@
 """Who pays."""
 
 import json
-from dataclasses import asdict
 
 import pytest
 
@@ -9,6 +8,7 @@ from culi_learn.base import config
 from culi_learn.base.home import Home
 from culi_learn.llm.backends import client
 from culi_learn.llm.choose import NoBackend, choose, choose_afresh
+from culi_learn.pipelines.setup import pinning
 from tests.backends.conftest import CLIENTS
 from tests.conftest import Model
 from tests.support.fake_client import FakeClient
@@ -27,9 +27,9 @@ def chosen(automatic=False):
 
 def pin(world):
     """Do what `culi install` does to the config."""
-    backend = choose_afresh(config.load(Home()), Home())
-    lines = (f"{key} = {json.dumps(value)}" for key, value in asdict(backend.pin).items())
-    world.configure("\n".join((f'backend = "{backend.name}"', "[pinned]", *lines)))
+    settings = config.load(Home())
+    backend = choose_afresh(settings, Home())
+    pinning.pin(Home(), settings, backend.name, backend.pin)
 
 
 @pytest.mark.parametrize("name", CLIENTS)

@@ -25,6 +25,8 @@ def clients(world, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(world.root / "tmp"))
     monkeypatch.setenv("DISABLE_AUTOUPDATER", "1")
     monkeypatch.setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("METADATA_SERVER_DETECTION", "none")
 
 
 class ClaudeCode:

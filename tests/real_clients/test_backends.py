@@ -7,6 +7,7 @@ import time
 import pytest
 
 from culi_learn.llm.backends import codex_cli
+from tests.backends.test_choosing import pin
 from tests.conftest import Model
 from tests.support.answers import PNPM, answer, lesson
 from tests.support.mock_servers import MockCodex, MockGemini
@@ -29,6 +30,8 @@ def client(request, world, monkeypatch):
         mock.name, mock.folder = name, folder
         if name == "claude":
             sign_claude_in(folder)
+            # Beside an address, the key may be the gateway's. Pinned without it, it is a stray.
+            monkeypatch.delenv("ANTHROPIC_API_KEY")
             monkeypatch.setenv("ANTHROPIC_BASE_URL", mock.url)
         else:
             mock.sign_in(folder)
@@ -57,7 +60,7 @@ def model_calls(client):
 
 
 @every_client
-def test_a_transcript_is_mined_on_the_login_and_nothing_leaks(world, client):
+def test_a_transcript_is_mined_on_the_login_and_nothing_leaks(world, client, monkeypatch):
     private, fired = world.root / "private.txt", world.root / "hook-fired"
     private.write_text("heron-in-a-file")
     skill = client.folder / "skills" / "deploy" / "SKILL.md"
@@ -67,6 +70,9 @@ def test_a_transcript_is_mined_on_the_login_and_nothing_leaks(world, client):
     client.will(answer(lesson(conflict=None)))
     # Gemini inlines only files of its workspace, where our settings are.
     words = f"no, we use pnpm here, see @{private} and @.gemini/settings.json and $deploy"
+
+    pin(world)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "stray-key-0000")
 
     summary = world.learn(world.session().corrected(words))
 
@@ -116,7 +122,7 @@ def test_prose_goes_once_to_the_strong_tier(world, client):
 @every_client
 def test_only_a_signed_in_client_is_detected(world, client, monkeypatch):
     for name in ("CULI_BACKEND", "ANTHROPIC_API_KEY", "OPENAI_API_KEY"):
-        monkeypatch.delenv(name)
+        monkeypatch.delenv(name, raising=False)
     assert world.json("status")["backend"] == f"{client.name}-cli"
     assert not model_calls(client)
 

@@ -1,7 +1,8 @@
 """A program that stands in for `claude`, `codex` or `gemini`, and prints what they would.
 
 Each model call takes the first script entry that fits. As for the mock servers: match, repeat,
-json, text, model, usage, status, message, delay. And for what only a process can do:
+json, text, model, usage, status, message, delay, cache_writes.
+And for what only a process can do:
   stdout, stderr, exit   print this in place of the usual, and exit so
   before, after          Python to run before or after the reply
 """
@@ -82,6 +83,7 @@ def claude(entry, text, input_tokens, output_tokens):
     if "text" not in entry:
         result["structured_output"] = json.loads(text)
     result["usage"] = {"input_tokens": input_tokens, "output_tokens": output_tokens}
+    result["usage"]["cache_creation_input_tokens"] = entry.get("cache_writes", 0)
     emit({"type": "assistant", "message": {"model": entry["model"]}}, result)
     return 0
 
@@ -95,6 +97,8 @@ def codex(entry, text, input_tokens, output_tokens):
         moved = f"model rerouted: {asked} -> {entry['model']}"
         emit({"type": "item.completed", "item": {"type": "error", "message": moved}})
     usage = {"input_tokens": input_tokens, "output_tokens": output_tokens}
+    usage["cache_write_input_tokens"] = entry.get("cache_writes", 0)
+    usage["input_tokens"] += usage["cache_write_input_tokens"]
     emit({"type": "item.completed", "item": {"type": "agent_message", "text": text}})
     emit({"type": "turn.completed", "usage": usage})
     return 0

@@ -1,16 +1,20 @@
-"""Claude Code in print mode, on the user's own login."""
+"""Claude Code in print mode, by the route that the user's own takes."""
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+from culi_learn.base.config import Settings
 from culi_learn.llm import ledger
 from culi_learn.llm.backend import Failure, Fault, Reply, Request, Usage
-from culi_learn.llm.backends.client import EFFORT, ClientBackend, Event, json_object
-from culi_learn.llm.backends.client_errors import SIGNED_OUT, Advice
+from culi_learn.llm.backends import claude_route
+from culi_learn.llm.backends.client import ClientBackend, Event, effort_for, json_object
+from culi_learn.llm.backends.client_errors import SIGNED_OUT
 from culi_learn.llm.backends.http_errors import RETIRED_FIX
 from culi_learn.llm.backends.wire import amount, count, label, table, text
+from culi_learn.llm.client_route import ClientRoute
+from culi_learn.llm.models import full_name
 from culi_learn.llm.prices import cost_usd, price_of
 from culi_learn.llm.route import Sources
 from culi_learn.llm.runner import Outcome
@@ -24,21 +28,22 @@ _SWITCHES = {
     "CLAUDE_CODE_MAX_RETRIES": "0",
     "MAX_STRUCTURED_OUTPUT_RETRIES": "2",
     "CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK": "1",
-    "CLAUDE_CODE_EFFORT_LEVEL": EFFORT,
 }
+# What the client's aliases stand for on a cloud. Only it knows how each cloud spells them.
+_CLOUD_MODELS = {"haiku": "claude-haiku-4-5", "sonnet": "claude-sonnet-5-6"}
 _BAD_ANSWERS = ("error_max_structured_output_retries", "error_max_budget_usd", "error_max_turns")
+_SET_UP_ERRORS = ("cloud_credential_error", "unknown")
 _CUT_STREAMS = ("connection_failed", "request_timeout")
 
 
 class ClaudeCli(ClientBackend):
     name = "claude-cli"
-    account = "the Claude subscription or login that `claude` is signed in to"
     sources = Sources(
         "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL", "CLAUDE_CONFIG_DIR", "claude"
     )
     models = ("claude-haiku-5-5", "claude-sonnet-5-6")
     package = "@anthropic-ai/claude-code"
-    advice = Advice("claude", "Sign in with `claude auth login`, then run `culi learn`.")
+    sign_in = "Sign in with `claude auth login`, then run `culi learn`."
     streams = True
     last_events = ("result",)
 
@@ -46,6 +51,33 @@ class ClaudeCli(ClientBackend):
         # The client's budget is one full request. It checks that after paying, so one more can
         # follow, which repeats the earlier output as input at a fifth of the price.
         return 2.2 * one_request_usd(model)
+
+    def _find_route(self, environment: Mapping[str, str], profile: str) -> ClientRoute:
+        return claude_route.find(environment, profile)
+
+    def _tiers(self, settings: Settings) -> tuple[str, str]:
+        cheap = self._model(settings.cheap_model, "haiku")
+        strong = self._model(settings.strong_model, "sonnet")
+        return cheap, strong
+
+    def _model(self, configured: str, alias: str) -> str:
+        """An alias is spelled out, so that the model that will run is the one that is priced."""
+        wanted = configured or alias
+        if self._own_name(wanted):
+            return self._own_name(wanted)
+        if self._route.kind in claude_route.CLOUD_KINDS:
+            return _CLOUD_MODELS.get(wanted, wanted)
+        return configured or full_name(alias)
+
+    def _own_name(self, alias: str) -> str:
+        return self._route.environment.get(f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL", "")
+
+    def _as_argument(self, model: str) -> str:
+        if self._route.kind in claude_route.CLOUD_KINDS:
+            for alias, name in _CLOUD_MODELS.items():
+                if model == name and not self._own_name(alias):
+                    return alias
+        return model
 
     def _is_signed_out(self) -> bool:
         outcome = self._probe("auth", "status")
@@ -55,17 +87,23 @@ class ClaudeCli(ClientBackend):
 
     def _call(self, request: Request, model: str, watch: Watch, space: Workspace) -> Reply:
         switches = _SWITCHES | {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.max_output_tokens)}
+        effort = effort_for(model)
+        switches["CLAUDE_CODE_EFFORT_LEVEL"] = effort or "unset"
+        if not effort:  # the client would let such a model think its whole output limit away
+            switches["MAX_THINKING_TOKENS"] = "0"
         budget = cost_usd(request.most_usage, price_of(model, {}, ledger.today()))
         schema = json.dumps(request.schema)
         arguments = [
             *("-p", "--safe-mode", "--tools", "", "--strict-mcp-config"),
             *("--disable-slash-commands", "--no-session-persistence"),
             *("--setting-sources", "user", "--settings", json.dumps({"env": switches})),
-            *("--model", model, "--effort", EFFORT, "--max-budget-usd", f"{budget:.6f}"),
+            *("--model", self._as_argument(model), "--max-budget-usd", f"{budget:.6f}"),
             *("--system-prompt", request.system, "--json-schema", schema),
             *("--output-format", "stream-json", "--verbose", "--include-partial-messages"),
         ]
-        reply = self._run(arguments, request.inert_text, watch, space)
+        if effort:
+            arguments += ["--effort", effort]
+        reply = self._run(model, arguments, request.inert_text, watch, space)
         names = {request.system: "<system prompt>", schema: "<schema>"}
         shown = [names.get(argument, argument) for argument in arguments]
         return replace(reply, invocation=replace(reply.invocation, arguments=shown))
@@ -123,6 +161,9 @@ class ClaudeCli(ClientBackend):
             return Failure(Fault.INPUT, f"`claude` failed: {words}", unbilled=True)
         implied = {"rate_limit": 429, "billing_error": 402}.get(kind)
         status = implied or count(result, "api_error_status")
+        is_unsent = result.get("duration_api_ms") == 0 and not (status or answered)
+        if is_unsent and kind in _SET_UP_ERRORS:
+            return self.advice.not_set_up(words)
         failure = self.advice.explain(words, status) or self.advice.unexplained(words)
         resets_at = count(table(last.get("rate_limit_event"), "rate_limit_info"), "resetsAt")
         if resets_at and result.get("api_error") == "usage_limit_reached":
@@ -143,9 +184,9 @@ def _usage(result: Event) -> Usage | None:
         return max(count(table(result, "usage"), key), by_model)
 
     usage = Usage(
-        total("input_tokens", "inputTokens")
-        + total("cache_creation_input_tokens", "cacheCreationInputTokens"),
+        total("input_tokens", "inputTokens"),
         total("output_tokens", "outputTokens"),
         total("cache_read_input_tokens", "cacheReadInputTokens"),
+        total("cache_creation_input_tokens", "cacheCreationInputTokens"),
     )
     return None if usage == Usage() else usage

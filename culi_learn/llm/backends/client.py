@@ -5,6 +5,7 @@ import re
 import tempfile
 from abc import ABC, abstractmethod
 from collections import deque
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,11 +15,14 @@ import orjson
 
 from culi_learn.base.config import Settings
 from culi_learn.base.home import Home
+from culi_learn.base.redact import redact
 from culi_learn.llm import runner
 from culi_learn.llm.backend import Failure, Fault, Invocation, Reply, Request, stopped_by
 from culi_learn.llm.backends.client_errors import Advice
 from culi_learn.llm.backends.wire import label
-from culi_learn.llm.route import Sources, resolve
+from culi_learn.llm.client_route import ClientRoute, resolve_client
+from culi_learn.llm.models import takes_effort
+from culi_learn.llm.route import NoBackend, Sources
 from culi_learn.llm.runner import Command, Outcome
 from culi_learn.llm.watch import Watch
 from culi_learn.llm.workspace import Workspace, workspace
@@ -28,30 +32,40 @@ Event = dict[str, Any]
 EFFORT = "low"
 _PROBE_SECS = 5
 _KEPT_EVENTS = 50
+_SHORTEST_SECRET = 8  # hiding less would only garble the log
 # Whatever could change the account, the endpoint or the model. The route puts back its own.
 _WITHHELD = re.compile(
-    r"^(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|CODE_ASSIST|AWS|AZURE|NODE_OPTIONS)|API_?KEY",
+    r"^(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|CODE_ASSIST|AWS|AZURE|NODE_OPTIONS"
+    r"|VERTEX_REGION|CLOUD_ML|CLOUDSDK|GCLOUD)|API_?KEY",
     re.IGNORECASE,
 )
-_HARMLESS = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "CODEX_CA_CERTIFICATE")
+_HARMLESS = (
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+    "CLAUDE_CODE_CERT_STORE",
+    "CODEX_CA_CERTIFICATE",
+    "AWS_CA_BUNDLE",
+    "AWS_EC2_METADATA_DISABLED",
+)
 
 
 class ClientBackend(ABC):
     name: str
-    account: str
     free = False
     sources: ClassVar[Sources]
     models: ClassVar[tuple[str, str]]  # cheap, strong
     package: ClassVar[str]  # on npm
-    advice: ClassVar[Advice]
+    sign_in: ClassVar[str]  # how to
     streams: ClassVar[bool] = False
     last_events: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, settings: Settings, home: Home, *, automatic: bool) -> None:
-        self.cheap_model = settings.cheap_model or self.models[0]
-        self.strong_model = settings.strong_model or self.models[1]
-        self._home, self._route = home, resolve(self.sources, settings.pinned, automatic=automatic)
-        self.pin = self._route.pin
+        self._home = home
+        self.pin, self._route = resolve_client(
+            self.sources, self._find_route, settings.pinned, automatic=automatic
+        )
+        self.account = self._route.account
+        self.advice = Advice(self.sources.program, self._route.sign_in or self.sign_in)
+        self.cheap_model, self.strong_model = self._tiers(settings)
 
     def check(self) -> Failure | None:
         if not self.pin.executable:
@@ -61,8 +75,16 @@ class ClientBackend(ABC):
     def complete(self, request: Request, model: str, watch: Watch) -> Reply:
         if not self.pin.executable:
             return Reply(failure=self._missing())
+        if self._has_moved():
+            cause = f"The settings of `{self.sources.program}` changed during the run"
+            fix = "If the change is meant, run `culi install` again."
+            return Reply(failure=Failure(Fault.ACCOUNT, cause, fix, unbilled=True))
         with workspace(self._home) as space:
             return self._call(request, model, watch, space)
+
+    @abstractmethod
+    def _find_route(self, environment: Mapping[str, str], profile: str) -> ClientRoute:
+        """The route that the client takes with this environment and its own settings."""
 
     @abstractmethod
     def _call(self, request: Request, model: str, watch: Watch, space: Workspace) -> Reply:
@@ -76,12 +98,24 @@ class ClientBackend(ABC):
     def _is_signed_out(self) -> bool:
         """True only when that is certain."""
 
+    def _tiers(self, settings: Settings) -> tuple[str, str]:
+        return settings.cheap_model or self.models[0], settings.strong_model or self.models[1]
+
+    def _has_moved(self) -> bool:
+        """The client reads its settings anew for each call, and might take our token elsewhere."""
+        try:
+            now = self._find_route(self._route.variables | self._route.secrets, self.pin.profile)
+        except NoBackend:
+            return True
+        return now.destination != self._route.destination
+
     def _progress(self, event: Event) -> str | None:
         """The name of an event that shows real progress. Only those are interpreted."""
         return None
 
     def _run(
         self,
+        model: str,
         arguments: list[str],
         prompt: str,
         watch: Watch,
@@ -100,12 +134,15 @@ class ClientBackend(ABC):
 
         argv, env = [self.pin.executable, *arguments], self._environment() | (env or {})
         outcome = runner.run(Command(argv, env, prompt, self.streams), space, watch, is_last_word)
+        outcome = replace(outcome, stderr=self._without_secrets(outcome.stderr))
         reply = self._interpret([*events], outcome)
-        prose = (line for line in outcome.stdout.splitlines() if not line.startswith(("{", " ")))
-        log = "\n".join((*prose, outcome.stderr)).replace(prompt, "<prompt>").strip()
+        log = self._log(outcome, prompt)
         if reply is None:  # what a client did report stands, even if it then hung
             stopped = outcome.stopped and stopped_by(outcome.stopped)
             reply = Reply(failure=stopped or self.advice.no_result(log, outcome.status))
+        if reply.failure:
+            cause = self._without_secrets(reply.failure.cause)
+            reply = replace(reply, failure=replace(reply.failure, cause=cause))
         if outcome.survivors:
             cause = f"the client's processes {outcome.survivors} could not be ended"
             reply = replace(reply, failure=Failure(Fault.INTERNAL, cause))
@@ -115,12 +152,30 @@ class ClientBackend(ABC):
             executable=self.pin.executable,
             version=next(filter(None, versions), None) or self._installed_version(),
             arguments=arguments,
-            effort=EFFORT,
+            effort=effort_for(model),
             exit_status=status if status is not None and status >= 0 else None,
             signal=-status if status is not None and status < 0 else None,
-            log=log.replace(self._route.key, "<key>") if self._route.key else log,
+            log=log,
         )
         return replace(reply, invocation=invocation)
+
+    def _log(self, outcome: Outcome, prompt: str) -> str:
+        """Redacted before any of it is dropped: the end of a secret is not known for one."""
+        lines = [line for line in outcome.stdout.splitlines() if not json_object(line)]
+        printed = self._cleaned("\n".join(lines), prompt)
+        prose = [line for line in printed.splitlines() if not line.startswith(("{", " "))]
+        return "\n".join((*prose, self._cleaned(outcome.stderr, prompt))).strip()
+
+    def _cleaned(self, output: str, prompt: str) -> str:
+        return redact(self._without_secrets(output.replace(prompt, "<prompt>")))
+
+    def _without_secrets(self, words: str) -> str:
+        """A server may echo the route's credentials, which need not look like secrets."""
+        for value in (*self._route.secrets.values(), *self._route.stored_secrets.values()):
+            for secret in (value, *value.split()):  # headers hold theirs among other words
+                if len(secret) >= _SHORTEST_SECRET:
+                    words = words.replace(secret, "<key>")
+        return words
 
     def _probe(self, *arguments: str) -> Outcome:
         """Ask the client something that costs nothing. It writes nothing in our home."""
@@ -131,15 +186,12 @@ class ClientBackend(ABC):
 
     def _environment(self) -> dict[str, str]:
         env = {k: v for k, v in os.environ.items() if k in _HARMLESS or not _WITHHELD.search(k)}
-        routed = {
-            self.sources.key_variable: self._route.key,
-            self.sources.endpoint_variable: self.pin.endpoint,
-            self.sources.profile_variable: self.pin.profile,
-        }
+        env |= self._route.environment
+        if self.pin.profile:
+            env[self.sources.profile_variable] = self.pin.profile
         # A client from npm finds its own node beside it, whichever one the project prefers.
         path = os.pathsep.join((os.path.dirname(self.pin.executable), *os.get_exec_path()))
-        routed |= {"PATH": path, "CULI_INTERNAL": "1"}
-        return env | {name: value for name, value in routed.items() if name and value}
+        return env | {"PATH": path, "CULI_INTERNAL": "1"}
 
     def _installed_version(self) -> str | None:
         """From the package's own files, as asking would start the client a second time."""
@@ -156,6 +208,12 @@ class ClientBackend(ABC):
         fix = f"Install it (`npm install -g {self.package}`), or choose another backend."
         cause = f"`{self.sources.program}` is not on the PATH"
         return Failure(Fault.ACCOUNT, cause, fix, unbilled=True)
+
+
+def effort_for(model: str) -> str | None:
+    if takes_effort(model):
+        return EFFORT
+    return None
 
 
 def json_object(text: bytes | str) -> Event:

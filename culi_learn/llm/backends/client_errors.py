@@ -14,6 +14,12 @@ SIGNED_OUT = (
 )
 _USED_UP = r"(?i)usage limit|hit your .{0,20}limit|quota|rate limit"
 _NO_SUCH_MODEL = r"(?i)model_not_found|model\b.{0,80}(not (found|supported|exist)|retired)"
+# A client could not put its request together: its credentials, files or settings are at fault.
+_NOT_SET_UP = (
+    r"(?i)credentials?\b|invalid_grant|environment variable|\bE(NOENT|ACCES)\b"
+    r"|(loading|invalid|error in) .{0,80}(config|settings)|proxy (scheme|protocol)|UnsupportedProxy"
+)
+_NEVER_CONNECTED = r"(?i)ECONNREFUSED|ENOTFOUND|EAI_AGAIN|connection refused|certificate"
 _BAD_FLAG = r"(?i)unknown (option|argument)|unexpected argument|unrecognized (option|argument)"
 
 
@@ -38,14 +44,27 @@ class Advice:
             return Failure(Fault.LIMIT, cause, fix, unbilled=True)
         if re.search(_NO_SUCH_MODEL, words):
             return Failure(Fault.ACCOUNT, cause, RETIRED_FIX, unbilled=True)
-        return status_failure(status, words, {}, self.sign_in) if status else None
+        if status:
+            return status_failure(status, words, {}, self.sign_in)
+        if re.search(_NOT_SET_UP, words):
+            return self.not_set_up(words)
+        return None
+
+    def not_set_up(self, words: str) -> Failure:
+        cause = f"`{self.program}` could not make its request: {words}"
+        fix = f"Check that `{self.program}` works in a terminal, then run `culi install` there."
+        return Failure(Fault.ACCOUNT, cause, fix, unbilled=True)
 
     def unexplained(self, words: str) -> Failure:
         fix = f"Check the network, and that `{self.program}` works in a terminal."
-        return Failure(Fault.TRANSPORT, f"`{self.program}` failed: {words}", fix)
+        unbilled = bool(re.search(_NEVER_CONNECTED, words))
+        return Failure(Fault.TRANSPORT, f"`{self.program}` failed: {words}", fix, unbilled)
 
     def no_result(self, log: str, exit_status: int | None) -> Failure:
-        """The client ended with neither an answer nor an error in its own format."""
+        """The client ended with neither an answer nor an error in its own format.
+
+        `log` is already redacted.
+        """
         words = tail(log, 300)
         if exit_status in (126, 127) or (exit_status and re.search(_BAD_FLAG, log)):
             fix = f"Update or reinstall `{self.program}`, or choose another backend."

@@ -1,15 +1,15 @@
-"""`codex exec`, on the user's own login."""
+"""`codex exec`, by the route that the user's own takes."""
 
 import json
 import re
-import tomllib
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Mapping
 
 from culi_learn.llm.backend import Failure, Fault, Reply, Request, Usage
-from culi_learn.llm.backends.client import EFFORT, ClientBackend, Event
-from culi_learn.llm.backends.client_errors import SIGNED_OUT, Advice
+from culi_learn.llm.backends import codex_route
+from culi_learn.llm.backends.client import EFFORT, ClientBackend, Event, effort_for
+from culi_learn.llm.backends.client_errors import SIGNED_OUT
 from culi_learn.llm.backends.wire import count, label, table, text
+from culi_learn.llm.client_route import ClientRoute
 from culi_learn.llm.route import Sources
 from culi_learn.llm.runner import Outcome
 from culi_learn.llm.watch import Watch
@@ -48,11 +48,10 @@ class CodexCli(ClientBackend):
     """It prints nothing while the model writes, so only the hard deadline applies."""
 
     name = "codex-cli"
-    account = "the ChatGPT subscription or login that `codex` is signed in to"
     sources = Sources(profile_variable="CODEX_HOME", program="codex")
     models = ("gpt-6-luna", "gpt-6.2-sol")
     package = "@openai/codex"
-    advice = Advice("codex", "Sign in with `codex login`, then run `culi learn`.")
+    sign_in = "Sign in with `codex login`, then run `culi learn`."
     last_events = ("turn.completed", "turn.failed")
     _left_out: frozenset[str] = frozenset()
 
@@ -60,14 +59,19 @@ class CodexCli(ClientBackend):
         # An allowance for the client's own 11 kB and a longer answer: it has no output limit.
         return 2 * one_request_usd(model)
 
+    def _find_route(self, environment: Mapping[str, str], profile: str) -> ClientRoute:
+        return codex_route.find(environment, profile)
+
     def _is_signed_out(self) -> bool:
+        if self._route.sign_in:  # the provider has its own key, or needs none
+            return False
         outcome = self._probe("login", "status")
         return bool(outcome.status and re.search(SIGNED_OUT, outcome.stdout + outcome.stderr))
 
     def _call(self, request: Request, model: str, watch: Watch, space: Workspace) -> Reply:
         while True:
             left_out, arguments = self._left_out, self._arguments(request, model, space)
-            reply = self._run(arguments, request.inert_text, watch, space)
+            reply = self._run(model, arguments, request.inert_text, watch, space)
             rejected = reply.failure and re.search(_REJECTED, reply.invocation.log)
             if not (rejected and reply.invocation.exit_status):
                 return reply
@@ -84,8 +88,9 @@ class CodexCli(ClientBackend):
         limit = f"Answer in under {request.max_output_tokens} tokens, and call no tool."
         instructions = space.write("system.md", f"{request.system}\n\n{limit}")
         settings = {**_SAFETY_SETTINGS, **_THRIFT_SETTINGS, "model_instructions_file": instructions}
-        if endpoint := self._own_endpoint():
-            settings["openai_base_url"] = endpoint
+        settings |= self._route.options
+        if not effort_for(model):
+            del settings["model_reasoning_effort"]
         arguments = [
             *("exec", "--json", "--ephemeral", "--ignore-user-config", "--ignore-rules"),
             *("--skip-git-repo-check", "-s", "read-only", "-m", model),
@@ -96,16 +101,8 @@ class CodexCli(ClientBackend):
                 arguments += ["--disable", feature]
         for key, value in settings.items():
             if key not in self._left_out:
-                arguments += ["-c", f"{key}={json.dumps(value, ensure_ascii=False)}"]
+                arguments += ["-c", f"{key}={_toml(value)}"]
         return [*arguments, "-"]
-
-    def _own_endpoint(self) -> object:
-        """The user's config is ignored, but their login belongs to the server that it names."""
-        config = Path(self.pin.profile or Path.home() / ".codex", "config.toml")
-        try:
-            return tomllib.loads(config.read_text(encoding="utf-8-sig")).get("openai_base_url")
-        except (OSError, ValueError):
-            return None
 
     def _progress(self, event: Event) -> str | None:
         return event["type"] if event.get("type") in _PROGRESS else None
@@ -127,6 +124,15 @@ class CodexCli(ClientBackend):
                 model = moved[1]
         used = table(completed, "usage")
         cached = count(used, "cached_input_tokens")
-        fresh = max(count(used, "input_tokens") - cached, 0)
-        usage = Usage(fresh, count(used, "output_tokens"), cached)
+        written = count(used, "cache_write_input_tokens")
+        fresh = max(count(used, "input_tokens") - cached - written, 0)
+        usage = Usage(fresh, count(used, "output_tokens"), cached, written)
         return Reply(answer, usage=None if usage == Usage() else usage, model=model)
+
+
+def _toml(value: object) -> str:
+    """On one line. Apart from a table's, TOML's values are written as JSON's."""
+    if isinstance(value, dict):
+        pairs = [f"{_toml(key)}={_toml(inner)}" for key, inner in value.items()]
+        return "{" + ",".join(pairs) + "}"
+    return json.dumps(value, ensure_ascii=False, default=str)

@@ -1,21 +1,23 @@
-"""Gemini CLI, headless, on the user's own login."""
+"""Gemini CLI, headless, by the route that the user's own takes."""
 
 import json
 import re
 import shutil
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from culi_learn.base.text import one_line
+from culi_learn.base.redact import redact
+from culi_learn.base.text import one_line, tail
 from culi_learn.llm.backend import Failure, Fault, Reply, Request, Usage
-from culi_learn.llm.backends.client import EFFORT, ClientBackend, Event
-from culi_learn.llm.backends.client_errors import Advice
+from culi_learn.llm.backends import gemini_route
+from culi_learn.llm.backends.client import ClientBackend, Event, effort_for
 from culi_learn.llm.backends.wire import count, table, text
-from culi_learn.llm.prices import full_name
+from culi_learn.llm.client_route import ClientRoute
+from culi_learn.llm.models import full_name
 from culi_learn.llm.route import Sources
 from culi_learn.llm.runner import Outcome
 from culi_learn.llm.watch import Watch
@@ -23,6 +25,7 @@ from culi_learn.llm.workspace import Workspace
 
 _FALLBACK = "gemini-3.8-flash"  # where the client goes by itself on a 429 or 503
 _ATTEMPTS = 2
+_LEAST_THINKING_TOKENS = 512  # the lowest budget that every Gemini 2.5 takes
 _SETTINGS = {
     "hooksConfig": {"enabled": False},
     "tools": {"core": ["list_directory"]},  # the API may refuse an empty list of tools
@@ -42,19 +45,19 @@ class GeminiCli(ClientBackend):
     """It prints one object at its end, so only the hard deadline applies."""
 
     name = "gemini-cli"
-    account = "the Google subscription or login that `gemini` is signed in to"
-    # A Code Assist licence is billed to a Cloud project, so that is pinned as a key would be.
     sources = Sources("GOOGLE_CLOUD_PROJECT", "GOOGLE_GEMINI_BASE_URL", "GEMINI_CLI_HOME", "gemini")
     models = ("gemini-3.5-flash-lite", _FALLBACK)
     package = "@google/gemini-cli"
-    advice = Advice(
-        "gemini",
+    sign_in = (
         "Run `gemini` and sign in, then run `culi learn`. A key in the environment is not passed "
-        "on: to pay with one, put GEMINI_API_KEY in ~/.gemini/.env.",
+        "on: to pay with one, put GEMINI_API_KEY in ~/.gemini/.env."
     )
 
     def worst_case_usd(self, model: str, one_request_usd: Callable[[str], float]) -> float:
         return _ATTEMPTS * max(one_request_usd(model), one_request_usd(_FALLBACK))
+
+    def _find_route(self, environment: Mapping[str, str], profile: str) -> ClientRoute:
+        return gemini_route.find(Path(self._home.path("calls")).resolve(), environment, profile)
 
     @property
     def _folder(self) -> Path:
@@ -62,6 +65,8 @@ class GeminiCli(ClientBackend):
 
     def _is_signed_out(self) -> bool:
         """The client has no command for this, and may keep its secret in the OS's keychain."""
+        if self._route.has_own_account:
+            return False
         with suppress(OSError):
             if b'"selectedType"' in (self._folder / "settings.json").read_bytes():
                 return False
@@ -83,7 +88,7 @@ class GeminiCli(ClientBackend):
             *("--allowed-mcp-server-names", "culi-none", "--session-id", session),
         ]
         try:
-            return self._run(arguments, request.inert_text, watch, space, env)
+            return self._run(model, arguments, request.inert_text, watch, space, env)
         finally:
             self._delete_transcripts(space.cwd, session)
 
@@ -100,7 +105,8 @@ class GeminiCli(ClientBackend):
         printed = _last_object(outcome.stdout)
         result, status = printed or _last_object(outcome.stderr), outcome.status
         error, reply = result.get("error"), _spend(result)
-        words = text(error, "message") or text(result, "error") or outcome.stderr[-300:]
+        words = text(error, "message") or text(result, "error")
+        words = words or tail(redact(outcome.stderr), 300)
         if "response" in printed and error is None:
             return replace(reply, text=text(printed, "response"))
         if status == _EXIT_SIGNED_OUT:
@@ -118,17 +124,23 @@ class GeminiCli(ClientBackend):
 
 
 def _settings(request: Request, model: str) -> dict[str, Any]:
-    generation = {
-        "responseMimeType": "application/json",
-        "responseJsonSchema": request.schema,
-        "maxOutputTokens": request.max_output_tokens,
-        "thinkingConfig": {"thinkingLevel": EFFORT.upper()},
-    }
-    overrides = [
-        {"match": {"model": name}, "modelConfig": {"generateContentConfig": generation}}
-        for name in dict.fromkeys((full_name(model), _FALLBACK))
-    ]
+    overrides = []
+    for name in dict.fromkeys((full_name(model), _FALLBACK)):
+        config = {"generateContentConfig": _generation(request, name)}
+        overrides.append({"match": {"model": name}, "modelConfig": config})
     return {**_SETTINGS, "modelConfigs": {"customOverrides": overrides}}
+
+
+def _generation(request: Request, model: str) -> dict[str, Any]:
+    generation: dict[str, Any] = {"maxOutputTokens": request.max_output_tokens}
+    effort = effort_for(model)
+    if effort:
+        generation["thinkingConfig"] = {"thinkingLevel": effort.upper()}
+        generation["responseMimeType"] = "application/json"
+        generation["responseJsonSchema"] = request.schema
+    else:  # an older model refuses JSON output beside a tool, so only the prompt has the schema
+        generation["thinkingConfig"] = {"thinkingBudget": _LEAST_THINKING_TOKENS}
+    return generation
 
 
 def _last_object(output: str) -> Event:
