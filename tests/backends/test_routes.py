@@ -421,6 +421,20 @@ def test_a_refused_set_up_costs_no_attempt_and_no_money(world, use, name, entry)
 
 
 @pytest.mark.parametrize(
+    ("words", "is_free"),
+    [
+        ("Connection failed: error sending request", True),
+        ("stream disconnected before completion", False),
+    ],
+)
+def test_only_a_request_that_never_left_is_free(world, use, words, is_free):
+    event = {"type": "turn.failed", "error": {"message": words}}
+    use("codex").will({"stdout": json.dumps(event), "exit": 1, "repeat": -1})
+    assert learn(world).backend_down
+    assert (receipts(world)[0]["charged_usd"] == 0) == is_free
+
+
+@pytest.mark.parametrize(
     ("name", "model", "absent"),
     [
         ("claude", "claude-haiku-4-5", "--effort"),

@@ -19,7 +19,10 @@ _NOT_SET_UP = (
     r"(?i)credentials?\b|invalid_grant|environment variable|\bE(NOENT|ACCES)\b"
     r"|(loading|invalid|error in) .{0,80}(config|settings)|proxy (scheme|protocol)|UnsupportedProxy"
 )
-_NEVER_CONNECTED = r"(?i)ECONNREFUSED|ENOTFOUND|EAI_AGAIN|connection refused|certificate"
+_NEVER_CONNECTED = (
+    r"(?i)ECONNREFUSED|ENOTFOUND|EAI_AGAIN|connection refused|certificate"
+    r"|^Connection failed: error sending request"  # Codex
+)
 _BAD_FLAG = r"(?i)unknown (option|argument)|unexpected argument|unrecognized (option|argument)"
 
 
