@@ -55,12 +55,18 @@ def test_the_fast_path_and_reading_in_pieces_change_nothing(world):
         assert windows_in_pieces(copy, chance.sample(range(copy.stat().st_size), 5)) == whole, path
 
 
-def test_redaction_rarely_touches_real_text():
+@pytest.mark.parametrize(
+    ("kind", "field", "most"),
+    [(Turn, "text", 10), (ToolCall, "target", 40)],
+    ids=["turns", "calls"],
+)
+def test_redaction_rarely_touches_real_text(kind, field, most):
     texts = [
-        event.text if isinstance(event, Turn) else event.target
+        getattr(event, field)
         for path in CORPUS.glob("*/*.jsonl")
-        for event in events_of(path, Turn | ToolCall)
+        for event in events_of(path, kind)
     ]
-    changed = sum(redact(text) != text for text in texts)
-    print(f"redaction changed {changed} of {len(texts)} typed turns and tool calls")
-    assert changed <= len(texts) / 1000
+    changed = [text for text in texts if redact(text) != text]
+    print(f"redaction changed {len(changed)} of {len(texts)}")
+    assert len(changed) <= most
+    assert all(redact(redact(text)) == redact(text) for text in changed)

@@ -1,6 +1,6 @@
 """What every host's transcript is read into. Tuples, since a scan makes very many of them.
 
-`at` is the host's ISO timestamp, or empty. Text is not redacted yet.
+`at` is the host's ISO timestamp, or empty. Text is neither redacted nor cut yet.
 """
 
 from collections.abc import Callable
@@ -53,8 +53,23 @@ class ToolCall(NamedTuple):
     target: str  # the command, the path, or for other tools their name
     signature: int  # equal for calls with the same input
     failed: bool
-    output: str  # may be shortened in the middle
+    output: str
     output_chars: int
+
+
+class Question(NamedTuple):
+    """What the agent asked through a question tool."""
+
+    id: str
+    text: str
+    options: tuple[str, ...]
+
+
+class Answer(NamedTuple):
+    """The reply to a question. It comes before the turn that holds the same words, if any."""
+
+    question_id: str
+    text: str
 
 
 class Rejection(NamedTuple):
@@ -90,6 +105,8 @@ Event = (
     | Withdrawal
     | AgentText
     | ToolCall
+    | Question
+    | Answer
     | Rejection
     | Interruption
     | Compaction

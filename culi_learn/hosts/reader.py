@@ -6,7 +6,8 @@ from zlib import crc32
 
 import orjson
 
-from culi_learn.hosts.events import Context, Emit, Tool, ToolCall
+from culi_learn.hosts.cutting import MAX_TARGET_CHARS, ends
+from culi_learn.hosts.events import Context, Emit, Question, Tool, ToolCall
 
 Record = dict[str, Any]
 Redact = Callable[[str], str]
@@ -17,14 +18,12 @@ new_tuple = tuple.__new__
 
 _MAX_OPEN_CALLS = 64
 _MAX_DONE_CALLS = 512
-_MAX_TARGET_CHARS = 4000
-_OUTPUT_END_CHARS = 2000
 
 
 class Reader:
     """Turns one host's records into events.
 
-    All that a reader remembers is in `memory`, which is bounded JSON and is stored with the
+    All that a reader remembers is in `memory`, which `saved` makes into bounded JSON for the
     cursor. So a file gives the same events however many reads it takes.
     """
 
@@ -51,8 +50,13 @@ class Reader:
         return False
 
     def saved(self, redact: Redact) -> Record:
-        calls = {k: [t, redact(target), s] for k, (t, target, s) in self._calls.items()}
-        early = {k: [at, f, redact(out), n] for k, (at, f, out, n) in self._early_results.items()}
+        """Targets and outputs are held whole until now, so that they are cut after redaction."""
+        calls = {}
+        for call_id, (tool, target, signature) in self._calls.items():
+            calls[call_id] = [tool, redact(target)[:MAX_TARGET_CHARS], signature]
+        early = {}
+        for call_id, (at, failed, output, chars) in self._early_results.items():
+            early[call_id] = [at, failed, ends(redact(output)), chars]
         return {**self.memory, "context": self.context, "calls": calls, "early_results": early}
 
     def move_to(self, session: object, cwd: object, branch: object, remote: str = "") -> None:
@@ -73,7 +77,7 @@ class Reader:
         signature = crc32(target.encode())
         if tool != "shell":
             signature = crc32(orjson.dumps(arguments), signature)
-        self._calls[call_id] = [tool, target[:_MAX_TARGET_CHARS], signature]
+        self._calls[call_id] = [tool, target, signature]
         if len(self._calls) > _MAX_OPEN_CALLS:
             del self._calls[next(iter(self._calls))]
         if call_id in self._early_results:
@@ -82,8 +86,6 @@ class Reader:
     def call_ended(self, call_id: str, at: str, failed: bool, output: str, chars: int = 0) -> bool:
         """Return whether the result met its call."""
         chars = chars or len(output)
-        if len(output) > 2 * _OUTPUT_END_CHARS + 1:
-            output = _ends(output)
         if call := self._calls.pop(call_id, None):
             remember(self._done, call_id, 0, _MAX_DONE_CALLS)
             self.emit(new_tuple(ToolCall, (call_id, at, *call, failed, output, chars)))
@@ -97,15 +99,14 @@ class Reader:
         call = self._calls.pop(call_id, None)
         return call[1] if call else ""
 
+    def asked(self, question_id: str, question: Record) -> None:
+        """All hosts' question tools describe a question in the same fields."""
+        text = f"{string(question.get('header'))} {string(question.get('question'))}"
+        options = tuple(string(option.get("label")) for option in question.get("options") or ())
+        self.emit(Question(question_id, text, options))
+
     def is_done(self, call_id: str) -> bool:
         return call_id in self._done
-
-
-def _ends(output: str) -> str:
-    """The start and the end, cut at white space so that no secret is left half recognisable."""
-    start, end = output[:_OUTPUT_END_CHARS], output[-_OUTPUT_END_CHARS:]
-    cut = end.find("\n") + 1 or end.find(" ") + 1 or len(end)
-    return f"{start[: start.rfind(' ') + 1]}\n{end[cut:]}"
 
 
 def remember(table: dict[str, V], key: str, value: V, limit: int) -> None:

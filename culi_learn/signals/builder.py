@@ -15,6 +15,7 @@ from culi_learn.base.text import head, one_line, tail
 from culi_learn.hosts import events
 from culi_learn.hosts.reader import Record, Redact, checksum, remember
 from culi_learn.signals.calls import LOOP_REPEATS, CallWatcher
+from culi_learn.signals.credential_requests import RequestWatcher
 from culi_learn.signals.cues import is_acknowledgement, wording_cue
 from culi_learn.signals.pasted import trim
 from culi_learn.signals.window import AlsoKnownAs, Retraction, Signal, Window
@@ -27,7 +28,11 @@ class WindowBuilder:
     def __init__(self, state: Record | None = None, redact: Redact | None = None) -> None:
         self._memory: Record = copy.deepcopy(state) if state else {}
         self.signals: list[Signal] = []
-        self.redact = redact or Redactor(self._memory.setdefault("secrets", []))
+        self._requests: RequestWatcher | None = None
+        if redact is None:
+            redact = Redactor(self._memory.setdefault("secrets", []))
+            self._requests = RequestWatcher(self._memory, redact)
+        self.redact: Redact = redact
         self.calls = CallWatcher(self._memory, self.redact)
         self._said: dict[str, int] = self._memory.setdefault("said", {})
         # Unredacted until a window or `saved` needs them; most never do.
@@ -40,6 +45,8 @@ class WindowBuilder:
             events.Withdrawal: self.on_withdrawal,
             events.AgentText: self.on_agent_text,
             events.ToolCall: self.on_call,
+            events.Question: self.on_question,
+            events.Answer: self.on_answer,
             events.Rejection: self.on_rejection,
             events.Interruption: self.on_interruption,
         }
@@ -78,6 +85,16 @@ class WindowBuilder:
 
     def on_agent_text(self, event: events.AgentText) -> None:
         self._agent_text, self._agent_action = event.text, ""
+        if self._requests:
+            self._requests.agent_said(event.text)
+
+    def on_question(self, event: events.Question) -> None:
+        if self._requests:
+            self._requests.tool_asked(event)
+
+    def on_answer(self, event: events.Answer) -> None:
+        if self._requests:
+            self._requests.tool_answered(event)
 
     def on_rejection(self, event: events.Rejection) -> None:
         self._agent_action = event.target
@@ -94,6 +111,8 @@ class WindowBuilder:
 
     def on_call(self, call: events.ToolCall) -> None:
         self._agent_action = call.target
+        if self._requests:
+            self._requests.agent_called(call)
         if not (found := self.calls.see(call)):
             return
         self.signals.append(
@@ -118,6 +137,9 @@ class WindowBuilder:
     def on_turn(self, turn: events.Turn) -> None:
         self.calls.new_turn()
         self._memory["turns"] = self.turns + 1
+        # Before anything else: a PIN passes for an acknowledgement, and must be remembered.
+        if self._requests and turn.via != "answer":
+            self._requests.person_said(turn.text)
         if is_acknowledgement(turn.text):
             self._memory.pop("cue", None)
             return
@@ -147,10 +169,11 @@ class WindowBuilder:
         )
 
     def _redacted(self, text: str) -> str:
+        text = self.redact(text)
         if len(text) > _MAX_TURN_CHARS:
             half = _MAX_TURN_CHARS // 2
             text = text[:half].rpartition(" ")[0] + "\n" + text[-half:].partition(" ")[2]
-        return self.redact(text)
+        return text
 
     def _hashes(self, turn: events.Turn) -> tuple[str, ...]:
         marks = [mark for mark in (turn.id, turn.at) if mark]
@@ -159,7 +182,7 @@ class WindowBuilder:
 
     def _agent_context(self) -> tuple[str, str]:
         # Redacted before they are cut: half a secret would no longer be recognised.
-        text = one_line(self.redact(self._agent_text[-4000:])[-600:])
+        text = one_line(self.redact(self._agent_text)[-600:])
         action = one_line(self.redact(self._agent_action)[:600])
         return tail(text, _CONTEXT_CHARS), head(action, 100)
 

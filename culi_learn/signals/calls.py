@@ -8,6 +8,7 @@ from zlib import crc32
 
 from culi_learn.base.failures import classify, diagnose
 from culi_learn.base.text import head, one_line
+from culi_learn.hosts.cutting import MAX_TARGET_CHARS, ends
 from culi_learn.hosts.events import ToolCall
 from culi_learn.hosts.reader import Record, remember
 from culi_learn.signals.same_task import MAX_COMMAND_CHARS, FailedCommand, bare, is_path_fix
@@ -59,12 +60,12 @@ class CallWatcher:
         return (self._failures and self._fixed(call)) or self._wasteful(call)
 
     def _failed(self, call: ToolCall) -> Finding | None:
-        output = self._redact(call.output)
+        output = ends(self._redact(call.output))
         failure, line = diagnose(output, shell=call.tool == "shell")
         self.classes[failure] += 1
         if failure in _NOT_THE_CALLS_FAULT:
             return None
-        target = self._redact(call.target)
+        target = self._redact(call.target)[:MAX_TARGET_CHARS]
         key = str(crc32(bare(target).encode()) if call.tool == "shell" else call.signature)
         entry = self._failures.get(key)
         # Running a test again after an edit is work, not a loop.
@@ -124,7 +125,7 @@ def _shown(target: str) -> str:
 
 
 def _tokens(call: ToolCall) -> int:
-    return (len(call.target) + call.output_chars) // _CHARS_PER_TOKEN
+    return (min(len(call.target), MAX_TARGET_CHARS) + call.output_chars) // _CHARS_PER_TOKEN
 
 
 def _fix(entry: Record, call: ToolCall, target: str) -> tuple[str, str] | None:
@@ -142,8 +143,9 @@ def _fix(entry: Record, call: ToolCall, target: str) -> tuple[str, str] | None:
         return None
     # A pipe or a `;` hides the exit status, so the output has to look better too.
     if "|" in target or ";" in target:
-        still_fails = classify(call.output[:400]) in {failure, "command not found"} - {"exit code"}
-        if still_fails or (entry["error"] and entry["error"].rstrip("…") in call.output):
+        output = ends(call.output)
+        still_fails = classify(output[:400]) in {failure, "command not found"} - {"exit code"}
+        if still_fails or (entry["error"] and entry["error"].rstrip("…") in output):
             return None
     return pair
 

@@ -12,7 +12,8 @@ MAX_SAID_CHARS = 2000
 _EXCERPT_CHARS = 240
 
 _MACHINE_LINE = re.compile(
-    r"\s*(?:[$❯➜%>│┃├└┌╭╰⎿●✓✔✗✘×|{}\]<@+=]|\[(?!Image)|---|//|/\*|\d+\s*[|│]|\d\d:\d\d:\d\d"
+    r"\s*(?:[$❯➜%>│┃├└┌╭╰⎿●✓✔✗✘×|{}\]<@+=]|\[(?!Image|REDACTED)|---|//|/\*"
+    r"|\d+\s*[|│]|\d\d:\d\d:\d\d"
     r'|\d{4}[-/]\d\d[-/]\d\d|at \S+ ?[(:]|File "|Traceback|npm (?:ERR|WARN|error|warn)|diff --git'
     r"|(?:ERROR|WARN|WARNING|INFO|DEBUG|TRACE|FAIL|FAILED|PASS|PASSED|FATAL|E)\b"
     r"|\w*(?:Error|Exception|error|warning|fatal|panic)(?:\[\w+\])?:|\S+:\d+[:)]|\S+@\S+[:$ ])"

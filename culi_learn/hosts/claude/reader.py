@@ -4,6 +4,7 @@ from typing import Any
 
 from culi_learn.hosts.events import (
     AgentText,
+    Answer,
     Compaction,
     Echo,
     Emit,
@@ -162,7 +163,15 @@ class ClaudeReader(Reader):
         if "totalToolUseCount" in details:
             totals = ("totalToolUseCount", "totalTokens", "totalDurationMs")
             self.emit(SubagentSummary(*(number(details.get(key)) for key in totals)))
-        elif "answers" in details and self._is_human(record) and (own := _own_answers(details)):
+        elif "answers" in details and self._is_human(record):
+            self._answered(call_id, at, details)
+
+    def _answered(self, call_id: str, at: str, details: Record) -> None:
+        by_text = {q.get("question"): q for q in details.get("questions") or ()}
+        for text, answer in details["answers"].items():
+            self.asked(call_id, by_text.get(text) or {"question": text})
+            self.emit(Answer(call_id, string(answer)))
+        if own := _own_answers(details):
             self.emit(Turn(call_id, at, own, "answer"))
 
     @staticmethod

@@ -8,6 +8,7 @@ import orjson
 
 from culi_learn.hosts.events import (
     AgentText,
+    Answer,
     Compaction,
     Emit,
     Interruption,
@@ -201,6 +202,10 @@ class CodexReader(Reader):
 
     def _item(self, item: Record, at: str, bare: bool) -> None:
         kind = item.get("type")
+        if kind == "function_call" and item.get("name") == "request_user_input":
+            self._questions(item)
+        elif kind == "function_call_output":
+            self._answers(item)
         if self.memory.get("paginated"):
             return  # the completed items say all of it again
         if kind in _OUTPUTS:
@@ -219,6 +224,18 @@ class CodexReader(Reader):
                     if cwd and text.startswith("<environment_context>"):
                         self.move_to(None, cwd[1], None)
                     self._prompt(text, at)
+
+    def _questions(self, item: Record) -> None:
+        for question in orjson.loads(item["arguments"]).get("questions") or ():
+            self.asked(f"{item.get('call_id')}:{question.get('id')}", question)
+
+    def _answers(self, item: Record) -> None:
+        output = item.get("output")
+        if not isinstance(output, str) or not output.startswith('{"answers":{'):
+            return
+        for name, answer in orjson.loads(output)["answers"].items():
+            notes = [string(text).removeprefix("user_note: ") for text in answer["answers"]]
+            self.emit(Answer(f"{item.get('call_id')}:{name}", "\n".join(notes)))
 
     def _call(self, item: Record) -> None:
         call_id, name = string(item.get("call_id")), string(item.get("name"))

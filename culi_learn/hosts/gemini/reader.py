@@ -3,8 +3,11 @@
 import re
 from pathlib import Path
 
+import orjson
+
 from culi_learn.hosts.events import (
     AgentText,
+    Answer,
     Emit,
     Interruption,
     Rejection,
@@ -121,6 +124,10 @@ class GeminiReader(Reader):
         codes = re.findall(r"^Exit Code: (-?\d+)", output[-300:], re.M) if tool == "shell" else []
         failed = status == "error" or bool(codes and int(codes[-1]))
         self.call_ended(call_id, at, failed, output.removeprefix("Output: "))
+        if name == "ask_user" and output.startswith('{"answers":{'):
+            for position, answer in orjson.loads(output)["answers"].items():
+                self.asked(call_id, arguments["questions"][int(position)])
+                self.emit(Answer(call_id, string(answer)))
 
 
 def _typed(text: str) -> str:
