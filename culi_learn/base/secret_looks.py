@@ -23,7 +23,8 @@ _NOTATION = (
     r"[\w.+-]*@(?:[\w-]+\.[\w.-]+|[\^~v]?\d{1,2}|latest|[a-z][a-z-]+\d*|sha256)$"  # address, pin
     r"|[\w.-]*#(?:L\d+[-L\d]*|[a-z][a-z\d-]*|[A-Fa-f\d]{6,8})$|(?:[a-z-]*|PR|GH)#\d+$"  # anchor
     r"|.*\$[A-Z_]{2}|\$[a-z_]+\d*$|.*%[\dA-F]{2}.*%[\dA-F]{2}|.*%20"  # variable, escaped URL
-    r"|[\d.]+\*[a-z]|[a-z_]+\*[\d.]+$|[0-9a-f]+\^+$|.*#\$"  # arithmetic, a commit's parent
+    r"|[0-9a-f]+\^+$|.*#\$"  # a commit's parent, a number's base
+    r"|[-+*]*(?:(?:[\d.]++|[a-z_][A-Za-z_.]*+\d?)(?:[-+^%&]|\*\*?|$)){1,8}$"  # sums
     r"|.*%[-\d.]*[A-Za-z](?![A-Za-z])|.*&&|.*\.\*|.*\*\.|.*[-_.]\*|.*\*[-_]|.*\.[a-z]{1,5}$"
 )
 _CODE = (

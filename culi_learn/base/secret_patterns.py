@@ -76,8 +76,8 @@ PLACES = (
     ("pass", r"(?:(?i:(?:set|with)_?password)\(|\bPASSWORD[ (]|(?i:with|encrypted) password )"
              + _QUOTED),
     ("identified", r"(?i)identified (?:with \w{1,40} )?by " + _QUOTED),
-    ("auth|login(|credential", r"""(?i)(?:auth|login|credentials?) ?[=(]\(?["'][^"'\n]{1,80}["'], ?"""
-                               + _QUOTED),
+    ("auth|login(|credential",
+     r"""(?i)(?:auth|login|credentials?) ?[=(]\(?["'][^"'\n]{1,80}["'], ?""" + _QUOTED),
     ("pin", r"(?i)\bpin(?: code)?(?: is |: ?| ?= ?)(?P<secret>\d{5,8})\b"),
     ("securestring", r"(?i)ConvertTo-SecureString (?:-String )?" + _ARGUMENT),
     ("pass", r"(?:(?<!\S)--?[a-z-]{0,20}(?:password|passphrase|storepass|keypass) "

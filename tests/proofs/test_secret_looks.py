@@ -39,6 +39,7 @@ NAMES = [
     "hash passwords with argon2id or pbkdf2-sha256, never sha512 or blake2b512",
     "date +%Y-%m-%dT%H:%M:%SZ at 2026-01-02T03:04:05Z, grep -E '^[A-Za-z0-9_]{3,16}$'",
     "ssh deploy2@build01.example, see shop#1234, color #1A2b3C, and use Python3!",
+    "sleep(base * 2**attempt + 0.25*jitter), index%1024, flags&255",
     "echo $TOKEN | docker login --password-stdin",
     "- name: DB_PASSWORD\n  valueFrom: {secretKeyRef: db}",
     "never pass the --password flag",
