@@ -122,12 +122,12 @@ def test_an_unknown_model_is_charged_at_the_top_rate_unless_priced(world, model)
     world.learn(world.session().corrected(), model="mystery")
     world.configure("[prices.mystery]\ninput = 1\noutput = 1\n")
     world.learn(world.session().corrected(), model="mystery")
-    assert charged(world) == pytest.approx([0.012, 0.0011])
+    assert charged(world) == pytest.approx([0.018, 0.0011])
 
 
 def test_prices_follow_snapshots_and_announced_changes():
     today = time.strftime("%Y-%m-%d")
-    assert price_of(f"{HAIKU}-20261001", {}, today) == Price(0.10, 0.50)
+    assert price_of(f"{HAIKU}-20261001", {}, today) == Price(0.10, 0.50, 0.01, 0.125)
     assert price_of("gemini-3.8-flash", {}, "2026-12-31").input == 0.75
     assert price_of("gemini-3.8-flash", {}, "2027-01-01").input == 1.50
 

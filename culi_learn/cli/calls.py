@@ -8,6 +8,7 @@ from culi_learn.llm import ledger
 from culi_learn.store.database import Database
 
 _LISTED = 100  # a day's calls, at the default cap
+_PROMPT_COUNTS = ("input_tokens", "cached_tokens", "cache_write_tokens")
 
 
 def latest_calls(db: Database) -> list[dict[str, Any]]:
@@ -34,11 +35,12 @@ def _row(call: dict[str, Any]) -> tuple[object, ...]:
     if call["model_swapped"]:
         model = f"{call['actual_model']} (swapped)"
     unknown = call["input_tokens"] is None
+    sent = sum(call.get(key) or 0 for key in _PROMPT_COUNTS)  # older receipts lack the last
     return (
         *(call[key] for key in ("id", "started_at", "purpose", "backend")),
         model,
         (call["state"] or "unfinished").replace("_", " "),
-        "?" if unknown else call["input_tokens"] + call["cached_tokens"],
+        "?" if unknown else sent,
         "?" if unknown else call["output_tokens"],
         f"{cost} reserved" if call["cost_usd"] is None else cost,
     )

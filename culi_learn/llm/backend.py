@@ -21,6 +21,10 @@ class Usage:
     cached_tokens: int = 0
     cache_write_tokens: int = 0
 
+    @property
+    def prompt_tokens(self) -> int:
+        return self.input_tokens + self.cached_tokens + self.cache_write_tokens
+
 
 @dataclass(frozen=True)
 class Request:
@@ -58,11 +62,11 @@ class Request:
 class Fault(Enum):
     """Why a call gave no answer, named by what happens next."""
 
-    ACCOUNT = auto()  # bad key, signed out, no credit, no such model or client: stop the run
+    ACCOUNT = auto()  # the account or the set-up, such as a key or a parameter: stop the run
     LIMIT = auto()  # rate or usage limit: stop the run
     TRANSPORT = auto()  # network or server error: retry once, then stop the run
     TIMEOUT = auto()  # retry once, then fail the job
-    INPUT = auto()  # this request was refused: fail the job
+    INPUT = auto()  # this request's size or content was refused: fail the job
     INVALID = auto()  # a cut-off, refused, missing or malformed answer: escalate once
     CANCELLED = auto()
     INTERNAL = auto()  # our own bug: fail the job
@@ -75,6 +79,7 @@ class Failure:
     fix: str = ""
     unbilled: bool = False  # certainly cost nothing, so the reservation is released
     reset_at: float | None = None  # when the provider says that its limit ends
+    unexplained: bool = False  # a refusal that is the request's own only if others' calls work
 
 
 def stopped_by(reason: Expired | Cancelled) -> Failure:
@@ -114,7 +119,7 @@ class Backend(Protocol):
     strong_model: str
     account: str  # the kind of account that pays, in words
     pin: Pin
-    free: bool  # a local server, whose models cost nothing unless the config prices them
+    free: bool  # a local server with no key: what it runs itself costs nothing, unless priced
 
     def check(self) -> Failure | None:
         """What is known to stop every call: a missing key, SDK or client, or no login.

@@ -15,6 +15,7 @@ from culi_learn.store.database import Database
 
 MINING = "mine"
 BACKGROUND_SHARE = 0.2  # of the caps, for all the other unattended pipelines together
+_MIRRORED_DAYS = 8
 
 
 class CapReached(Exception):
@@ -67,15 +68,27 @@ def reserve(db: Database, receipt: Receipt, usd: float, caps: Caps, *, share: bo
 
 def settle(db: Database, call: int, receipt: Receipt) -> float:
     """Book the outcome, and return what was charged. An unknown cost keeps the reservation."""
+    cost = receipt.cost_usd
+    if cost is not None and not 0 <= cost < math.inf:  # nothing may credit the ledger
+        cost = None
     db.run(
         "UPDATE calls SET charged_usd = coalesce(?, charged_usd), receipt = ? WHERE id = ?",
-        receipt.cost_usd,
+        cost,
         json.dumps(asdict(receipt)),
         call,
     )
     with suppress(OSError):  # the mirror then keeps the reservation
-        _mirror(db, today())
+        _mirror(db, _day_of(db, call))
     return float(db.value("SELECT charged_usd FROM calls WHERE id = ?", call))
+
+
+def release(db: Database, call: int) -> None:
+    """Take back the reservation of a call that was never sent, so that it counts as none."""
+    with db.transaction():
+        day = _day_of(db, call)
+        db.run("DELETE FROM calls WHERE id = ?", call)
+        with suppress(OSError):  # the mirror then keeps the reservation
+            _mirror(db, day)
 
 
 def receipts(db: Database, limit: int) -> list[dict[str, Any]]:
@@ -84,13 +97,24 @@ def receipts(db: Database, limit: int) -> list[dict[str, Any]]:
     return [{"id": call, **json.loads(text), "charged_usd": usd} for call, usd, text in rows]
 
 
+def _day_of(db: Database, call: int) -> str:
+    return str(db.value("SELECT day FROM calls WHERE id = ?", call))
+
+
 def _mirror_file(db: Database) -> str:
     return str(Path(db.path).with_name("spent.json"))
 
 
 def _mirror(db: Database, day: str) -> None:
-    """Today's totals are also kept outside the database, so that replacing it resets no cap."""
-    write_atomic(_mirror_file(db), quick_json.dumps({day: astuple(spent(db, day))}))
+    """A day's totals are also kept outside the database, so that replacing it resets no cap.
+
+    The days written last are kept, whatever their dates: a wrong clock must not displace today.
+    """
+    days = quick_json.read(_mirror_file(db))
+    days.pop(day, None)
+    days[day] = astuple(spent(db, day))
+    latest = list(days.items())[-_MIRRORED_DAYS:]
+    write_atomic(_mirror_file(db), quick_json.dumps(dict(latest)))
 
 
 def _restore(db: Database, day: str) -> None:

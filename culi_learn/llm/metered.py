@@ -7,21 +7,23 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from typing import Generic, Literal, TypeVar
 
-from culi_learn.base.config import Settings
+from culi_learn.base.config import Price, Settings
 from culi_learn.base.digest import digest
 from culi_learn.base.redact import redact
 from culi_learn.base.text import head, one_line, tail
 from culi_learn.llm import ledger, outage
 from culi_learn.llm.backend import Backend, Failure, Fault, Invocation, Reply, Request, Usage
 from culi_learn.llm.ledger import TooDear
+from culi_learn.llm.models import same_model
 from culi_learn.llm.outage import BackendDown
-from culi_learn.llm.prices import cost_usd, price_of, same_model
+from culi_learn.llm.prices import configured_price, cost_usd, known_price, most_usd, price_of
 from culi_learn.llm.receipt import STATE_OF, Receipt, State
-from culi_learn.llm.watch import Cancelled, Heartbeat, Watch
+from culi_learn.llm.watch import Cancelled, Heartbeat, Watch, Withdrawn
 from culi_learn.store.database import Database
+
+__all__ = ["CallFailed", "MeteredModel", "Question", "Tier", "Totals", "Withdrawn"]
 
 T = TypeVar("T")
 Tier = Literal["cheap", "strong"]
@@ -35,10 +37,6 @@ class CallFailed(Exception):
         self.timed_out, self.slept = failure.fault is Fault.TIMEOUT, slept
 
 
-class Withdrawn(Exception):
-    """The person has paused, or has excluded some of the request, so it was not sent."""
-
-
 @dataclass(frozen=True)
 class Question(Generic[T]):
     purpose: str
@@ -47,7 +45,7 @@ class Question(Generic[T]):
     store: Callable[[T], None] = lambda answer: None  # runs in the transaction that settles
     tier: Tier = "cheap"
     background_share: bool = False
-    may_send: Callable[[], bool] = lambda: True  # asked before each try
+    may_send: Callable[[], bool] = lambda: True  # asked before each try, and as a request leaves
 
 
 @dataclass
@@ -88,7 +86,7 @@ class MeteredModel:
         attempt, why = 1, "first try"
         while True:
             deadlines = self._settings.timeout_secs, self._settings.idle_timeout_secs
-            watch = Watch(*deadlines, self.cancel, self._on_heartbeat)
+            watch = Watch(*deadlines, self.cancel, self._on_heartbeat, question.may_send)
             watch.check()
             if not question.may_send():
                 raise Withdrawn
@@ -109,14 +107,35 @@ class MeteredModel:
             elif result.fault is Fault.CANCELLED:
                 raise Cancelled
             elif result.fault in (Fault.ACCOUNT, Fault.LIMIT, Fault.TRANSPORT):
-                mid_call = result.fault is Fault.TRANSPORT and not result.unbilled
+                broke_off = result.fault is Fault.TRANSPORT and not result.unbilled
+                # A text that the cheap tier took is not why the strong one refuses.
+                is_escalated = question.tier == "cheap" and not may_escalate
+                mid_call = broke_off or (result.unexplained and not is_escalated)
                 raise BackendDown(result.cause, result.fix, result.reset_at, mid_call=mid_call)
             else:
                 raise CallFailed(result, slept)
 
     def price(self, usage: Usage, model: str) -> float:
-        rates = price_of(model, self._settings.prices, ledger.today(), free=self.backend.free)
-        return cost_usd(usage, rates)
+        return cost_usd(usage, self._rates(model))
+
+    def worst_case_usd(self, request: Request, model: str) -> float:
+        return self.backend.worst_case_usd(model, lambda name: most_usd(request, self._rates(name)))
+
+    def price_advice(self, model: str) -> str:
+        """Empty if the model has a known price."""
+        backend, prices = self.backend, self._settings.prices
+        day = ledger.today()
+        if known_price(model, prices, day, free=backend.free, endpoint=backend.pin.endpoint):
+            return ""
+        return (
+            f"{model} has no known price, so it is charged at the top rate: give its `input` and "
+            f'`output` under [prices."{model}"] in the config (0 if it is free).'
+        )
+
+    def _rates(self, model: str) -> Price:
+        backend, prices = self.backend, self._settings.prices
+        day = ledger.today()
+        return price_of(model, prices, day, free=backend.free, endpoint=backend.pin.endpoint)
 
     def _attempt(
         self, question: Question[T], model: str, attempt: int, why: str, watch: Watch
@@ -124,14 +143,20 @@ class MeteredModel:
         request, backend = question.request, self.backend
         identity = (question.purpose, backend.name, backend.account, model, digest(request.text))
         receipt = Receipt(*identity, attempt, why, time.time())
-        worst_usd = backend.worst_case_usd(model, partial(self.price, request.most_usage))
-        call = ledger.reserve(
-            self._db, receipt, worst_usd, self._caps, share=question.background_share
-        )
+        worst_usd = self.worst_case_usd(request, model)
+        try:
+            call = ledger.reserve(
+                self._db, receipt, worst_usd, self._caps, share=question.background_share
+            )
+        except TooDear as error:
+            raise TooDear(f"{error} {self.price_advice(model)}".strip()) from None
         reply = Reply()
         try:
             reply = self._send(request, model, watch)
             return self._judge(question, call, receipt, reply)
+        except Withdrawn:
+            ledger.release(self._db, call)
+            raise
         except BaseException as error:  # even these end in a named state
             fault = Fault.INTERNAL if isinstance(error, Exception) else Fault.CANCELLED
             with suppress(sqlite3.Error):
@@ -157,6 +182,8 @@ class MeteredModel:
     def _send(self, request: Request, model: str, watch: Watch) -> Reply:
         try:
             return self.backend.complete(request, model, watch)
+        except Withdrawn:
+            raise
         except Exception as error:
             failure = Failure(Fault.INTERNAL, f"internal error: {error!r}")
             return Reply(failure=failure, invocation=Invocation(log=traceback.format_exc()))
@@ -173,8 +200,12 @@ class MeteredModel:
         asked, ran = receipt.requested_model, reply.model or receipt.requested_model
         swapped = not same_model(asked, ran)
         cost = reply.cost_usd
-        if reply.usage and (cost is None or swapped or ran.lower() in self._settings.prices):
-            cost = self.price(reply.usage, ran)
+        priced_as = asked  # a cloud's spelling has the cloud's price, and answers drop it
+        if swapped or ran.lower() in self._settings.prices:
+            priced_as = ran
+        is_configured = configured_price(priced_as, self._settings.prices) is not None
+        if reply.usage and (cost is None or swapped or is_configured):
+            cost = self.price(reply.usage, priced_as)
         if swapped:
             self.swaps.add(f"The provider answered with {ran}, not {asked}; it is priced as such.")
         invocation = replace(reply.invocation, log=tail(redact(reply.invocation.log), 2000))
@@ -191,7 +222,7 @@ class MeteredModel:
         self.totals.cost_usd += ledger.settle(self._db, call, receipt)
         self.totals.calls += 1
         if reply.usage:
-            self.totals.input_tokens += reply.usage.input_tokens + reply.usage.cached_tokens
+            self.totals.input_tokens += reply.usage.prompt_tokens
             self.totals.output_tokens += reply.usage.output_tokens
 
 

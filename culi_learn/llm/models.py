@@ -26,7 +26,11 @@ _FIRST_WITH_EFFORT = {
     "gpt": (5, 0),
     "o": (3, 0),
 }
-_VERSIONED = r"(?P<line>(?P<family>[a-z]+)(-[a-z]+)?)-?(?P<major>\d+)([.-](?P<minor>\d\d?)\b)?"
+_VERSIONED = (
+    r"(?P<line>(?P<family>[a-z]+)(-[a-z]+)?)-?"
+    r"(?P<major>\d)(?!\d)([.-](?P<minor>\d\d?)\b)?"
+)
+_CLOSED_FAMILIES = ("claude", "gemini", "gpt", "o")
 
 
 def full_name(model: str) -> str:
@@ -54,6 +58,34 @@ def version_of(model: str, family: str) -> tuple[int, int]:
     if not parts or family not in (parts["family"], parts["line"]):
         return (0, 0)
     return (int(parts["major"]), int(parts["minor"] or 0))
+
+
+def is_bedrock_name(model: str) -> bool:
+    return bool(re.match(_CLOUD_PREFIX, model.lower().rpartition("/")[2]))
+
+
+def is_ollama_cloud(model: str) -> bool:
+    """A local Ollama passes these on to ollama.com."""
+    return model.lower().endswith((":cloud", "-cloud"))
+
+
+def is_closed(model: str) -> bool:
+    """Its weights are not published, so no server of one's own runs it."""
+    if ":" in plain_name(model) or model.lower().endswith(".gguf"):  # a local tag or file
+        return False
+    return any(version_of(model, family) >= (3, 0) for family in _CLOSED_FAMILIES)
+
+
+def is_hosted(model: str) -> bool:
+    """Somebody is paid to run it, even if it is reached through a local address."""
+    return is_closed(model) or is_ollama_cloud(model)
+
+
+def takes_schema(model: str) -> bool:
+    """Whether it can be held to a JSON schema. The others are shown the schema in the prompt."""
+    if (0, 0) < version_of(model, "claude") < (4, 5):
+        return False
+    return not (is_ollama_cloud(model) or re.match(r"gpt-(3|4$|4-)", plain_name(model)))
 
 
 def takes_effort(model: str) -> bool:

@@ -1,7 +1,7 @@
 """A backend that is down, and how long automatic runs leave it alone."""
 
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from culi_learn.base.digest import digest
 from culi_learn.llm.backend import Backend
@@ -20,7 +20,7 @@ class BackendDown(Exception):
     ) -> None:
         super().__init__(f"{cause.rstrip('.')}. {fix}".strip())
         self.reset_at = reset_at
-        self.mid_call = mid_call  # the request was taken, so it may itself be the cause
+        self.mid_call = mid_call  # the request was read, so it may itself be the cause
 
 
 @dataclass(frozen=True)
@@ -30,20 +30,32 @@ class Outage:
     retry_at: float
     failures: int
     setup: str  # a changed key, endpoint or model is worth trying at once
+    recorded_at: float = 0.0
 
 
 def current(db: Database) -> Outage | None:
     stored = db.get("outage")
-    return Outage(**stored) if stored else None
+    if not stored:
+        return None
+    outage = Outage(**stored)
+    now = time.time()
+    is_from_the_future = max(outage.since, outage.recorded_at) > now
+    if is_from_the_future or outage.retry_at > now + _LONGEST_RESET_SECS:
+        # One of the two clocks was wrong, so nobody knows how long it has waited.
+        return replace(outage, since=min(outage.since, now), retry_at=now)
+    return outage
 
 
 def record(db: Database, backend: Backend, error: BackendDown) -> None:
     now, last = time.time(), current(db)
     failures = last.failures + 1 if last else 1
     retry_at = now + min(_FIRST_WAIT_SECS * 2 ** min(failures - 1, 10), _LONGEST_WAIT_SECS)
-    if error.reset_at:
+    if error.reset_at and error.reset_at > now:
         retry_at = min(error.reset_at, now + _LONGEST_RESET_SECS)
-    outage = Outage(str(error), last.since if last else now, retry_at, failures, _setup(backend))
+    since = now
+    if last:
+        since = min(last.since, now)
+    outage = Outage(str(error), since, retry_at, failures, _setup(backend), now)
     db.put("outage", asdict(outage))
 
 
@@ -56,6 +68,14 @@ def backing_off(db: Database, backend: Backend) -> Outage | None:
 def clear(db: Database) -> None:
     db.put("outage", None)
     db.put("last_success", time.time())
+
+
+def last_success(db: Database) -> float | None:
+    """When a model last answered. It is never in the future, whatever the clock said then."""
+    at = db.get("last_success")
+    if not at:
+        return None
+    return min(float(at), time.time())
 
 
 def _setup(backend: Backend) -> str:

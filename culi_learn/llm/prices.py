@@ -1,71 +1,89 @@
-"""List prices. `[prices."model"]` in the config overrides or adds to them."""
+"""List prices: the config's `[prices."model"]`, then the `genai-prices` table, then our own."""
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 from culi_learn.base.config import Price
-from culi_learn.llm.backend import Usage
+from culi_learn.llm import price_table
+from culi_learn.llm.backend import Request, Usage
+from culi_learn.llm.models import full_name, is_bedrock_name, is_hosted, plain_name, same_model
 
-LIST_PRICES = {
-    "claude-haiku-5-5": Price(0.10, 0.50),  # our prompts stay below its dearer 100,000-token tier
-    "claude-sonnet-5-6": Price(2, 10),
-    "claude-opus-5-6": Price(4, 20),
-    "gpt-6-luna": Price(0.10, 0.50, cached=0.01),
-    "gpt-6.1-terra": Price(1, 5, cached=0.05),
-    "gpt-6.2-sol": Price(2, 10, cached=0.10),
-    "gpt-6.2-astra": Price(8, 40, cached=0.40),
-    "gemini-3.5-flash-lite": Price(0.30, 2.50, cached=0.03),
-    "gemini-3.8-flash": Price(0.75, 3.75, cached=0.075),
-    "gemini-3.1-pro-preview": Price(2, 12, cached=0.20),
+__all__ = [
+    "TOP_RATE",
+    "configured_price",
+    "cost_usd",
+    "full_name",
+    "known_price",
+    "most_usd",
+    "price_of",
+    "same_model",
+]
+
+# Above the makers' dearest general models. Their `pro` and `cyber` editions are in the table.
+TOP_RATE = Price(12, 60)
+NOT_IN_THE_TABLE = {
+    "claude-sonnet-5-6": Price(2, 10, cached=0.20),
+    "claude-opus-5-6": Price(4, 20, cached=0.40),
 }
-# From this UTC day on.
-ANNOUNCED_PRICES = {"2027-01-01": {"gemini-3.8-flash": Price(1.50, 7.50, cached=0.15)}}
-# The clients' short names.
-_ALIASES = {
-    "haiku": "claude-haiku-5-5",
-    "sonnet": "claude-sonnet-5-6",
-    "opus": "claude-opus-5-6",
-    "flash-lite": "gemini-3.5-flash-lite",
-    "flash": "gemini-3.8-flash",
-}
+_CACHE_WRITE_FACTOR = 1.25  # Anthropic's and OpenAI's
+_REGIONAL_FACTOR = 1.1  # Bedrock's, outside its global profile
 
 
-def full_name(model: str) -> str:
-    return _ALIASES.get(model.lower(), model)
+def price_of(
+    model: str, overrides: Mapping[str, Price], day: str, *, free: bool = False, endpoint: str = ""
+) -> Price:
+    """An unknown model is charged at the top rate, so that it cannot slip under the cap."""
+    if price := known_price(model, overrides, day, free=free, endpoint=endpoint):
+        return price
+    rates = [TOP_RATE, *overrides.values()]
+    return Price(max(rate.input for rate in rates), max(rate.output for rate in rates))
 
 
-def same_model(one: str, other: str) -> bool:
-    """A dated snapshot, a vendor's prefix or a short name is not another model."""
-    return _spellings(one)[-1] == _spellings(other)[-1]
+def known_price(
+    model: str, overrides: Mapping[str, Price], day: str, *, free: bool = False, endpoint: str = ""
+) -> Price | None:
+    """`free` is for a local server with no key. Even that may pass a call on to a paid API."""
+    if price := configured_price(model, overrides):
+        return price
+    if free and not is_hosted(model):
+        return Price(0, 0)
+    return price_table.look_up(model, day, endpoint) or _own_price(model)
 
 
-def _spellings(model: str) -> tuple[str, ...]:
+def _own_price(model: str) -> Price | None:
+    price = NOT_IN_THE_TABLE.get(plain_name(model))
+    if price and is_bedrock_name(model) and "global." not in model:
+        return Price(price.input * _REGIONAL_FACTOR, price.output * _REGIONAL_FACTOR)
+    return price
+
+
+def configured_price(model: str, overrides: Mapping[str, Price]) -> Price | None:
     name = model.lower()
     undated = re.sub(r"(-\d{4}-?\d\d-?\d\d|:latest)$", "", name)
-    return name, undated, full_name(undated.rpartition("/")[2])
-
-
-def price_of(model: str, overrides: Mapping[str, Price], day: str, *, free: bool = False) -> Price:
-    """An unknown model is charged at the top rate, so that it cannot slip under the cap."""
-    known = {} if free else dict(LIST_PRICES)
-    for start, changes in ANNOUNCED_PRICES.items():
-        if day >= start and not free:
-            known |= changes
-    known |= overrides
-    for spelling in _spellings(model):
-        if spelling in known:
-            return known[spelling]
-    if free:
-        return Price(0, 0)
-    return Price(max(p.input for p in known.values()), max(p.output for p in known.values()))
+    for spelling in (name, undated, undated.rpartition("/")[2], plain_name(name)):
+        if spelling in overrides:
+            return overrides[spelling]
+    return None
 
 
 def cost_usd(usage: Usage, price: Price) -> float:
-    cached = price.input if price.cached is None else price.cached
-    written = price.input * 1.25 if price.cache_write is None else price.cache_write
+    cached = price.cached
+    if cached is None:
+        cached = price.input
+    cache_write = price.cache_write
+    if cache_write is None:
+        cache_write = price.input * _CACHE_WRITE_FACTOR
     return (
         usage.input_tokens * price.input
-        + usage.cache_write_tokens * written
         + usage.cached_tokens * cached
+        + usage.cache_write_tokens * cache_write
         + usage.output_tokens * price.output
     ) / 1e6
+
+
+def most_usd(request: Request, price: Price) -> float:
+    """The most that one request can cost. A provider may write all of it to a cache unasked."""
+    plain = request.most_usage
+    written = replace(plain, input_tokens=0, cache_write_tokens=plain.input_tokens)
+    return max(cost_usd(plain, price), cost_usd(written, price))

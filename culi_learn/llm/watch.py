@@ -1,4 +1,4 @@
-"""The deadlines of one call, its cancellation and its heartbeat."""
+"""The deadlines of one call, its cancellation, its withdrawal and its heartbeat."""
 
 import threading
 import time
@@ -28,6 +28,10 @@ class Cancelled(Exception):
     """The run is being stopped."""
 
 
+class Withdrawn(Exception):
+    """The person has paused, or has excluded some of the request, so it was not sent."""
+
+
 class Watch:
     def __init__(
         self,
@@ -35,7 +39,9 @@ class Watch:
         idle_secs: float,
         cancel: threading.Event | None = None,
         on_heartbeat: Callable[[Heartbeat], None] = lambda beat: None,
+        may_send: Callable[[], bool] = lambda: True,
     ) -> None:
+        self.may_send = may_send  # for a backend to ask just before its request leaves
         self.hard_secs, self.idle_secs = hard_secs, idle_secs
         self.slept = False  # the machine was suspended during the call
         self._cancel, self._on_heartbeat = cancel or threading.Event(), on_heartbeat

@@ -8,19 +8,22 @@ Each request to /v1/messages takes the first script entry that fits. All keys ar
   text         reply text               tool_use   {"name": ..., "input": {...}}
   json         structured answer, sent in whichever form the request asked for
   stop_reason, model, usage             override these fields of the reply
-  status       HTTP error code, with optional error_type, message and headers
+  status       HTTP error code, with optional error_type, error_code, message and headers
   delay        seconds of silence before the response starts
   pings        seconds of ping events (two a second) after message_start
   truncate     drop the connection half way through the reply
   stream_error error type sent as an event after message_start, inside an HTTP 200
 With no entry left, a structured-output request gets the smallest instance of its schema and
-any other request a short text. Requests are not validated, and token counts are bytes / 4.
+any other request a short text. Token counts are bytes / 4; `"usage": None` sends none.
+A parameter that the model does not take gets a 400. So does a request that does not name
+`mock.workspace`, if that is set. With `mock.key` set, any other key gets a 401.
 """
 
 from __future__ import annotations
 
 import contextlib
 import json
+import re
 import threading
 import time
 import uuid
@@ -33,6 +36,8 @@ Json = dict[str, Any]
 CLI_TOOL = "StructuredOutput"  # how `claude --json-schema` asks for its answer
 ERRORS = {400: "invalid_request", 401: "authentication", 402: "billing", 403: "permission",
           404: "not_found", 429: "rate_limit", 529: "overloaded"}  # fmt: skip
+NO_SCHEMA = r"claude-3|claude-(sonnet|opus)-4(-0|[-@]2025|$)"
+NO_EFFORT = NO_SCHEMA + r"|claude-(haiku|sonnet)-4-5|claude-opus-4-1"
 
 
 def smallest(schema: Json, root: Json | None = None) -> Any:
@@ -74,14 +79,16 @@ def _message(body: Json, entry: Json, size: int) -> Json:
         content.append({"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "input": {}, **call})
     usage = {"input_tokens": size // 4, "output_tokens": len(json.dumps(content)) // 4,
              "cache_creation_input_tokens": 0, "cache_read_input_tokens": 0}  # fmt: skip
+    given = entry.get("usage", {})
     return {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant",
             "model": entry.get("model", body.get("model")), "content": content,
             "stop_reason": entry.get("stop_reason", "tool_use" if call else "end_turn"),
-            "stop_sequence": None, "usage": usage | entry.get("usage", {})}  # fmt: skip
+            "stop_sequence": None, "usage": None if given is None else usage | given}  # fmt: skip
 
 
 def _events(message: Json, entry: Json) -> Iterator[Json]:
-    start = {"content": [], "stop_reason": None, "usage": message["usage"] | {"output_tokens": 1}}
+    usage = message["usage"] and message["usage"] | {"output_tokens": 1}
+    start = {"content": [], "stop_reason": None, "usage": usage}
     yield {"type": "message_start", "message": message | start}
     for _ in range(int(entry.get("pings", 0) * 2)):
         time.sleep(0.5)
@@ -115,6 +122,9 @@ class MockAnthropic(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = [dict(entry) for entry in script]
         self.requests: list[Json] = []
+        self.key_checks: list[Json] = []  # requests for the list of models, which are free
+        self.key = ""
+        self.workspace = ""
         self._log, self._lock = log, threading.Lock()
 
     def __enter__(self) -> MockAnthropic:
@@ -125,13 +135,32 @@ class MockAnthropic(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
+    def refusal(self, record: Json) -> Json | None:
+        """The entry for a request that the real API would not take."""
+        headers, body = record["headers"], record["body"]
+        sent_key = headers.get("x-api-key") or headers.get("authorization", "")
+        if self.key and not sent_key.endswith(self.key[-4:]):
+            return {"status": 401, "message": "invalid x-api-key"}
+        if self.workspace and headers.get("anthropic-workspace-id") != self.workspace:
+            return {"status": 400, "message": "This key needs an anthropic-workspace-id header."}
+        for parameter, models in (("effort", NO_EFFORT), ("format", NO_SCHEMA)):
+            is_sent = parameter in (body.get("output_config") or {})
+            if is_sent and re.search(models, body.get("model", "")):
+                return {"status": 400, "message": f"This model does not support {parameter}."}
+        return None
+
     def take(self, record: Json, raw: str) -> Json:
         """Log one request and return the script entry that answers it."""
         with self._lock:
+            if record["path"] == "/v1/models":
+                self.key_checks.append(record)
+                return self.refusal(record) or {}
             self.requests.append(record)
             if self._log:
                 with self._log.open("a", encoding="utf-8") as out:
                     out.write(json.dumps(record) + "\n")
+            if refusal := self.refusal(record):
+                return refusal
             for entry in self.script if record["path"] == "/v1/messages" else []:
                 if entry.get("repeat", 1) != 0 and entry.get("match", "") in raw:
                     entry["repeat"] = entry.get("repeat", 1) - 1
@@ -168,10 +197,16 @@ class _Handler(BaseHTTPRequestHandler):
         time.sleep(entry.get("delay", 0))
         known = path in ("/v1/messages", "/v1/messages/count_tokens")
         status = 404 if not known else entry.get("status", 200) if body else 400
+        if path == "/v1/models":
+            status = entry.get("status", 200)
         if status != 200:
             kind = entry.get("error_type", ERRORS.get(status, "api") + "_error")
             error = {"type": kind, "message": entry.get("message", f"Mock {status}")}
+            if "error_code" in entry:
+                error["error_code"] = entry["error_code"]
             text = json.dumps({"type": "error", "error": error, "request_id": "req_mock"})
+        elif path == "/v1/models":
+            text = json.dumps({"data": [], "has_more": False})
         elif path.endswith("count_tokens"):
             text = json.dumps({"input_tokens": len(raw) // 4})
         elif body.get("stream"):

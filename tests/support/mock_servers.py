@@ -15,10 +15,12 @@ Each model request takes the first script entry that fits. All keys are optional
   delay        seconds of silence before the response starts
   body         the whole response, in place of the usual one
 With no entry left, a request with a schema gets its smallest instance, and any other a short text.
+A parameter that the model does not take gets a 400.
 """
 
 import contextlib
 import json
+import re
 import threading
 import time
 import uuid
@@ -62,10 +64,15 @@ class MockServer(ThreadingHTTPServer):
     def get(self, path):
         return 404, {"error": {"message": "Not found"}}
 
+    def refusal(self, request):
+        """Why the real service would not take this request, if it would not."""
+
     def post(self, request, raw):
         """The status, the response (a list is sent as events), and further headers."""
         with self._lock:
             self.requests.append(request)
+            if why := self.refusal(request):
+                return 400, {"error": {"message": why, "code": 400}}, {}
             fitting = (e for e in self.script if e.get("repeat", 1) and e.get("match", "") in raw)
             entry = next(fitting, {})
             entry["repeat"] = entry.get("repeat", 1) - 1
@@ -89,6 +96,30 @@ class MockOpenAI(MockServer):
     """Chat completions. The base URL is `url` + "/v1"."""
 
     paths = ("/chat/completions",)
+    models_status = 200  # of the list of models, which is free
+
+    def get(self, path):
+        if not path.endswith("/models"):
+            return super().get(path)
+        if self.models_status != 200:
+            return self.models_status, {"error": {"message": f"Mock {self.models_status}"}}
+        return 200, {"object": "list", "data": []}
+
+    def refusal(self, request):
+        body = request["body"]
+        model = body["model"].removeprefix("openai/")
+        refused = set()
+        if re.match(r"gpt-[5-9]|o\d", model):
+            refused |= {"max_tokens", "temperature"}
+        if re.match(r"gpt-[34]|gpt-5.*-chat|gemini-2\.0", model):
+            refused.add("reasoning_effort")
+        if re.match(r"gpt-3|gpt-4(-|$)", model):
+            refused.add("response_format")
+        if not re.match(r"gpt-(5\.[6-9]|[6-9])", model):
+            refused.add("prompt_cache_options")
+        if sent := sorted(refused & body.keys()):
+            return f"Unsupported parameter: '{sent[0]}' is not supported with this model."
+        return None
 
     def schema_of(self, body):
         return body.get("response_format", {}).get("json_schema", {}).get("schema")
@@ -107,6 +138,11 @@ class MockOllama(MockServer):
 
     def get(self, path):
         return (200, {"version": "0.33.0"}) if path == "/api/version" else super().get(path)
+
+    def refusal(self, request):
+        if request["body"]["model"].endswith("cloud") and "format" in request["body"]:
+            return "structured output is not available for cloud models"
+        return None
 
     def schema_of(self, body):
         return body.get("format")
@@ -181,6 +217,17 @@ class MockGemini(MockServer):
 
     def model_of(self, request):
         return request["path"].rpartition("/")[2].partition(":")[0]
+
+    def refusal(self, request):
+        if not self.model_of(request).startswith("gemini-2.5"):
+            return None
+        config = request["body"].get("generationConfig", {})
+        if {"thinkingBudget", "thinkingLevel"} <= config.get("thinkingConfig", {}).keys():
+            return "Only one of thinking budget and thinking level can be set."
+        has_tools = any(t.get("functionDeclarations") for t in request["body"].get("tools", []))
+        if has_tools and config.get("responseMimeType") == "application/json":
+            return "Function calling with a JSON response is not supported."
+        return None
 
     def schema_of(self, body):
         return body.get("generationConfig", {}).get("responseJsonSchema")

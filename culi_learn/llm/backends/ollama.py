@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from culi_learn.llm.backend import Failure, Fault, Reply, Request, Usage
-from culi_learn.llm.backends.wire import count, label, table, text
+from culi_learn.llm.backends.wire import amount, count, label, table, text
+from culi_learn.llm.models import is_ollama_cloud, plain_name, takes_schema
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -29,22 +30,32 @@ def chat(client: "OpenAI", request: Request, model: str, messages: list[dict[str
     body = {
         "model": model,
         "messages": messages,
-        "format": request.schema,
+        "think": False,  # it is on by default, and shares the output limit with the answer
         "stream": False,
         "truncate": False,
         "shift": False,
         "options": {"num_ctx": context, "num_predict": request.max_output_tokens, "temperature": 0},
     }
+    if takes_schema(model):
+        body["format"] = request.schema
+    if plain_name(model).startswith("gpt-oss"):  # it cannot stop thinking, but takes a level
+        body["think"] = "low"
     answer = client.post(_url(client, "chat"), body=body, cast_to=object)
     if not (isinstance(answer, dict) and answer.get("done")):
         cause = "Ollama did not finish its answer"
         return Reply(failure=Failure(Fault.TRANSPORT, cause, "See the server's log."))
     ending = text(answer, "done_reason") if "done_reason" in answer else "stop"
+    usage = None
+    if count(answer, "prompt_eval_count") and amount(answer, "eval_count") is not None:
+        usage = Usage(count(answer, "prompt_eval_count"), count(answer, "eval_count"))
+    ran = label(answer, "model")
+    if is_ollama_cloud(model):  # it may answer without the ending, which would read as local
+        ran = model
     return Reply(
         text(table(answer, "message"), "content"),
         None if ending == "stop" else Failure(Fault.INVALID, f"the answer ended with {ending}"),
-        Usage(count(answer, "prompt_eval_count"), count(answer, "eval_count")),
-        model=label(answer, "model"),
+        usage,
+        model=ran,
     )
 
 

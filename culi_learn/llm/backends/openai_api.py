@@ -1,7 +1,5 @@
 """Chat completions on OpenAI, or on any server that speaks the same protocol."""
 
-import re
-from dataclasses import replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -9,56 +7,62 @@ from culi_learn.base.config import Settings
 from culi_learn.base.home import Home
 from culi_learn.llm.backend import Failure, Fault, Invocation, Reply, Request, Usage
 from culi_learn.llm.backends import ollama
-from culi_learn.llm.backends.api import ApiBackend, bounded, tls_context
+from culi_learn.llm.backends.api import KEY_CHECK_SECS, ApiBackend, tls_context
+from culi_learn.llm.backends.departure import Departure
 from culi_learn.llm.backends.http_errors import network_failure, status_failure
-from culi_learn.llm.backends.wire import count, label, table, text
-from culi_learn.llm.prices import LIST_PRICES
+from culi_learn.llm.backends.openai_options import GOOGLE, OPENAI, OPENROUTER, options_for
+from culi_learn.llm.backends.wire import amount, count, label, table, text
+from culi_learn.llm.models import is_closed, is_ollama_cloud
 from culi_learn.llm.route import Sources
 from culi_learn.llm.watch import Watch
 
 if TYPE_CHECKING:
-    from openai import OpenAI
+    from openai import APIStatusError, OpenAI
 
-_OPENAI, _OPENROUTER, _GOOGLE = (
-    "api.openai.com",
-    "openrouter.ai",
-    "generativelanguage.googleapis.com",
-)
 _MODELS = {
-    _OPENAI: ("gpt-6-luna", "gpt-6.2-sol"),
-    _OPENROUTER: ("openai/gpt-6-luna", "openai/gpt-6.2-sol"),
-    _GOOGLE: ("gemini-3.5-flash-lite", "gemini-3.8-flash"),
+    OPENAI: ("gpt-6-luna", "gpt-6.2-sol"),
+    OPENROUTER: ("openai/gpt-6-luna", "openai/gpt-6.2-sol"),
+    GOOGLE: ("gemini-3.5-flash-lite", "gemini-3.8-flash"),
 }
-_OPENAI_REASONER = r"gpt-[5-9]|o\d"
 # A server that cuts a prompt keeps at least half of a 2,048-token window.
 _SHORTEST_CUT_TOKENS = 1024
 _MOST_BYTES_PER_TOKEN = 8
 
 
-class OpenAIBackend(ApiBackend):
+class OpenAIBackend(ApiBackend["OpenAI"]):
     name = "openai"
 
     def __init__(self, settings: Settings, home: Home, *, automatic: bool) -> None:
         sources = Sources(
             "OPENAI_API_KEY",
             "OPENAI_BASE_URL",
-            default_endpoint=f"https://{_OPENAI}/v1",
+            default_endpoint=f"https://{OPENAI}/v1",
             configured_endpoint=settings.openai_base_url,
         )
         super().__init__(sources, settings.pinned, automatic=automatic, keyless_locally=True)
-        cheap, strong = _MODELS.get(self._server, _MODELS[_OPENAI])
+        cheap, strong = _MODELS.get(self._server, _MODELS[OPENAI])
         self.cheap_model = settings.cheap_model or cheap
-        # Only the user knows what else a server of their own can run.
-        self._is_own_server = self._server not in _MODELS and self.cheap_model not in LIST_PRICES
-        self.strong_model = settings.strong_model or (
-            self.cheap_model if self._is_own_server else strong
-        )
-        is_proxy = bool(self._key) and self.cheap_model in LIST_PRICES
-        self.free = self._is_local and not is_proxy
-        self.account = f"the API account of OPENAI_API_KEY at {self._server}"
-        if self.free:
-            self.account = f"nobody: the server at {self._server} is local"
-        self._is_ollama: bool | None = True if self._url.port == ollama.PORT else None
+        if self._server not in _MODELS and self.cheap_model != cheap:
+            strong = self.cheap_model  # only the user knows what else their server can run
+        self.strong_model = settings.strong_model or strong
+        self._is_own_server = self._server not in _MODELS and not is_closed(self.cheap_model)
+        self._is_ollama: bool | None = None
+        if self._url.port == ollama.PORT:
+            self._is_ollama = True
+            if self._is_local:
+                self._key = ""  # it takes none, so one in the environment is meant for others
+        self.free = self._is_local and not self._key
+        self.account = self._payer()
+
+    def _payer(self) -> str:
+        tiers = (self.cheap_model, self.strong_model)
+        if self._is_local and any(map(is_ollama_cloud, tiers)):
+            return f"the ollama.com account of the server at {self._server}, which sends calls on"
+        if not self.free:
+            return f"the API account of OPENAI_API_KEY at {self._server}"
+        if any(map(is_closed, tiers)):
+            return f"the account that the local server at {self._server} sends calls on to"
+        return f"nobody: the server at {self._server} is local"
 
     def check(self) -> Failure | None:
         if find_spec("openai") is None:
@@ -66,10 +70,10 @@ class OpenAIBackend(ApiBackend):
             return Failure(Fault.ACCOUNT, "The `openai` package is missing", fix, unbilled=True)
         return super().check()
 
-    def _call(self, request: Request, model: str, watch: Watch) -> Reply:
+    def _connect(self, departure: Departure) -> "OpenAI":
         import openai
 
-        with openai.OpenAI(
+        client = openai.OpenAI(
             api_key=self._key or "none",
             base_url=self.pin.endpoint,
             max_retries=0,  # the SDK's own retries would be calls that the ledger never saw
@@ -77,15 +81,34 @@ class OpenAIBackend(ApiBackend):
             http_client=openai.DefaultHttpxClient(
                 verify=tls_context(),
                 trust_env=not self._is_local,  # no proxy
+                event_hooks={"request": [departure.follow]},
             ),
-        ) as client:
-            # The SDK takes these from the environment, and each can change who pays.
-            client.organization, client.project, client._custom_headers = None, None, {}
-            reply = bounded(lambda: self._exchange(client, request, model), watch)
-        effort = self._options(request, model).get("reasoning_effort")
-        return replace(reply, invocation=Invocation(version=openai.__version__, effort=effort))
+        )
+        # The SDK takes these from the environment, and each can change who pays.
+        client.organization = None
+        client.project = None
+        client._custom_headers = {}
+        return client
 
-    def _exchange(self, client: "OpenAI", request: Request, model: str) -> Reply:
+    def _invocation(self, request: Request, model: str) -> Invocation:
+        import openai
+
+        effort = options_for(request, model, self._server).get("reasoning_effort")
+        return Invocation(version=openai.__version__, effort=effort)
+
+    def _try_key(self, client: "OpenAI") -> tuple[int, Failure | None]:
+        import openai
+
+        path = "/models"
+        if self._server == OPENROUTER:  # which lists its models to anyone
+            path = "/key"
+        try:
+            client.get(path, cast_to=object, options={"timeout": KEY_CHECK_SECS})
+        except openai.APIStatusError as error:
+            return error.status_code, self._refusal(error)
+        return 200, None
+
+    def _exchange(self, client: "OpenAI", request: Request, model: str, watch: Watch) -> Reply:
         import openai
 
         messages = [
@@ -97,29 +120,18 @@ class OpenAIBackend(ApiBackend):
                 self._is_ollama = self._is_own_server and ollama.is_serving(client)
             if self._is_ollama:
                 return ollama.chat(client, request, model, messages)
-            body = {"model": model, "messages": messages, **self._options(request, model)}
+            options = options_for(request, model, self._server)
+            body = {"model": model, "messages": messages, **options}
             answer = client.post("/chat/completions", body=body, cast_to=object)
         except openai.APIStatusError as error:
-            words, headers = _words(error.body or error.message), error.response.headers
-            return Reply(failure=status_failure(error.status_code, words, headers, self._key_fix))
+            return Reply(failure=self._refusal(error))
         except (openai.APIConnectionError, ValueError, RecursionError) as error:  # or damaged JSON
             return Reply(failure=network_failure(error, self._server))
         return self._interpret(answer if isinstance(answer, dict) else {}, request)
 
-    def _options(self, request: Request, model: str) -> dict[str, Any]:
-        schema = {"name": "answer", "strict": True, "schema": request.schema}
-        options: dict[str, Any] = {
-            "stream": False,
-            "response_format": {"type": "json_schema", "json_schema": schema},
-        }
-        reasons = re.match(_OPENAI_REASONER, model)
-        if reasons or self._server == _GOOGLE:
-            options["reasoning_effort"] = "low"
-        if reasons or self._server == _OPENAI:
-            return options | {"max_completion_tokens": request.max_output_tokens, "store": False}
-        if self._server == _OPENROUTER:
-            options["provider"] = {"require_parameters": True}  # some ignore the schema
-        return options | {"max_tokens": request.max_output_tokens}
+    def _refusal(self, error: "APIStatusError") -> Failure:
+        words = _words(error.body or error.message)
+        return status_failure(error.status_code, words, error.response.headers, self._key_fix)
 
     def _interpret(self, answer: dict[str, Any], request: Request) -> Reply:
         choices = answer.get("choices")
@@ -132,13 +144,10 @@ class OpenAIBackend(ApiBackend):
             return Reply(failure=Failure(Fault.TRANSPORT, cause, "Check the base URL."))
         used = table(answer, "usage")
         sent = count(used, "prompt_tokens")
-        cached = min(count(table(used, "prompt_tokens_details"), "cached_tokens"), sent)
-        # Google counts thinking in the total only.
-        written = max(count(used, "completion_tokens"), count(used, "total_tokens") - sent)
-        failure, ending = (
-            None,
-            "refusal" if message.get("refusal") else label(choice, "finish_reason"),
-        )
+        failure = None
+        ending = label(choice, "finish_reason")
+        if message.get("refusal"):
+            ending = "refusal"
         if ending != "stop":
             fault = Fault.TRANSPORT if ending == "error" else Fault.INVALID
             failure = Failure(fault, f"the answer ended with {ending}")
@@ -147,8 +156,20 @@ class OpenAIBackend(ApiBackend):
         ):
             cause = f"the server read only {sent} tokens of the prompt; raise its context size"
             failure = Failure(Fault.INPUT, cause)
-        usage = Usage(sent - cached, written, cached) if sent else None
-        return Reply(text(message, "content"), failure, usage, model=label(answer, "model"))
+        return Reply(text(message, "content"), failure, _usage(used), model=label(answer, "model"))
+
+
+def _usage(used: dict[str, Any]) -> Usage | None:
+    sent = count(used, "prompt_tokens")
+    # Google counts thinking in the total only.
+    written = max(count(used, "completion_tokens"), count(used, "total_tokens") - sent)
+    is_output_known = written > 0 or amount(used, "completion_tokens") is not None
+    if not (sent and is_output_known):
+        return None
+    details = table(used, "prompt_tokens_details")
+    cached = min(count(details, "cached_tokens"), sent)
+    cache_writes = min(count(details, "cache_write_tokens"), sent - cached)
+    return Usage(sent - cached - cache_writes, written, cached, cache_writes)
 
 
 def _words(error: object) -> str:

@@ -5,43 +5,46 @@ import os
 import subprocess
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 
 from culi_learn.base import config
 from culi_learn.base.config import Settings
 from culi_learn.base.errors import CuliError
 from culi_learn.base.home import Home, json_names
 from culi_learn.base.markers import PROBE_EVENT
-from culi_learn.base.text import count
+from culi_learn.base.redact import redact
+from culi_learn.base.text import count, head, one_line
 from culi_learn.cards.view import iso
 from culi_learn.hosts import switches
 from culi_learn.hosts.folders import HOST_NAMES
 from culi_learn.hosts.registration import SettingsFile
 from culi_learn.llm import ledger, outage
+from culi_learn.llm.backend import Backend, Failure
+from culi_learn.llm.backends.api import ApiBackend
 from culi_learn.llm.choose import NoBackend, choose
-from culi_learn.pipelines.setup import wiring
-from culi_learn.queue import stop_notice
+from culi_learn.llm.metered import MeteredModel
+from culi_learn.pipelines.mine import prompt
+from culi_learn.pipelines.mine.plan import CALL_BYTES
+from culi_learn.pipelines.setup import machine, wiring
+from culi_learn.pipelines.setup.check import Check
+from culi_learn.queue import inbox, stop_notice
 from culi_learn.store.database import Database, scratch_copy
 
 _PROBE_SECS = 20
 _STALE_SECS = 2 * 86_400
 
 
-@dataclass(frozen=True)
-class Check:
-    name: str
-    detail: str
-    fix: str = ""  # empty if all is well
-
-
 def checks(home: Home) -> list[Check]:
-    found: list[Check] = []
+    sqlite = machine.sqlite_check()
+    found = [sqlite, machine.file_system_check(home)]
+    if sqlite.fix:  # all the other checks need a database
+        return found
     try:
         with scratch_copy(home, verify=True) as db:
             found += _hosts(home, db)
             try:
                 settings = config.load(home, automatic=True)
-                found += [_backend(home, db, settings), _caps(db, settings)]
+                found += [*_model(home, db, settings), _caps(db, settings)]
             except CuliError as error:
                 found.append(Check("config", "it cannot be read", str(error)))
             found += _queue(home, db)
@@ -93,22 +96,52 @@ def _probe(command: str) -> str | None:
         return None
 
 
-def _backend(home: Home, db: Database, settings: Settings) -> Check:
+def _model(home: Home, db: Database, settings: Settings) -> list[Check]:
     """As an automatic run would find it."""
     try:
         backend = choose(settings, automatic=True, home=home)
     except NoBackend as error:
         fix = str(error) if settings.backend else "Run `culi install` to choose one."
-        return Check("backend", "automatic runs have none that they can use", fix)
+        return [Check("backend", "automatic runs have none that they can use", fix)]
     if backend is None:
-        return Check("backend", "offline: no model is called")
+        return [Check("backend", "offline: no model is called")]
+    return [_backend(db, backend), *_prices(db, settings, backend)]
+
+
+def _backend(db: Database, backend: Backend) -> Check:
+    route = f"{backend.name}, paid by {backend.account}"
     if failure := backend.check():
-        return Check("backend", f"{backend.name}: {failure.cause}", failure.fix or "Sign in.")
+        return _refused(route, failure)
+    note = ""
+    if not outage.last_success(db):
+        note = "; the provider has not been asked yet"
+    if isinstance(backend, ApiBackend):
+        key = backend.check_key()
+        if key.failure:
+            return _refused(route, key.failure)
+        note = "; the server offers no free check of the key"
+        if key.is_accepted:
+            note = "; the server accepts a request that costs nothing"
     if down := outage.current(db):
-        detail = f"{backend.name} has refused every call since {iso(down.since)}"
+        detail = f"{route}; it has refused every call since {iso(down.since)}"
         return Check("backend", detail, down.message)
-    untried = "" if db.get("last_success") else "; the provider has not been asked yet"
-    return Check("backend", f"{backend.name}, paid by {backend.account}{untried}")
+    return Check("backend", route + note)
+
+
+def _refused(route: str, failure: Failure) -> Check:
+    cause = head(one_line(redact(failure.cause)), 400)
+    return Check("backend", f"{route}: {cause}", failure.fix or "Sign in.")
+
+
+def _prices(db: Database, settings: Settings, backend: Backend) -> Iterator[Check]:
+    """At the top rate, a full call may never fit the cap."""
+    metered = MeteredModel(backend, db, settings)
+    full_call = replace(prompt.request([], [], []), data={"sessions": "x" * CALL_BYTES})
+    for model in dict.fromkeys([backend.cheap_model, backend.strong_model]):
+        advice = metered.price_advice(model)
+        usd = metered.worst_case_usd(full_call, model)
+        if advice and usd > settings.daily_usd:
+            yield Check("prices", f"a full call reserves ${usd:.2f}, above the daily cap", advice)
 
 
 def _caps(db: Database, settings: Settings) -> Check:
@@ -129,16 +162,31 @@ def _queue(home: Home, db: Database) -> Iterator[Check]:
         yield Check("learning", "it is paused", "Run `culi resume`.")
     elif (why := stop_notice.read(home)) and not explained:
         yield Check("learning", "the last run stopped", f"{why} Then run `culi learn`.")
-    names = json_names(home.inbox)
-    queued_at = names[0].partition("-")[0] if names else ""
-    waited = time.time() - int(queued_at) / 1e9 if len(queued_at) > 18 else 0
-    if waited > _STALE_SECS:
-        detail = f"{count(len(names), 'job')} queued, the oldest for {waited // 86_400:.0f} days"
-        yield Check("backlog", detail, "Run `culi learn`, which says what holds them up.")
-    else:
-        yield Check("backlog", f"{count(len(names), 'job')} queued")
+    yield _backlog(home)
     parked = len(json_names(home.parked))
     fix = "`culi status` gives the causes, and `culi retry` queues them again."
     yield Check("parked jobs", str(parked or "none"), fix if parked else "")
-    success = db.get("last_success")
+    success = outage.last_success(db)
     yield Check("last success", iso(success) if success else "no model has answered yet")
+
+
+def _backlog(home: Home) -> Check:
+    """A job whose transcript is not here may be another machine's, and is meant to wait."""
+    listing = inbox.read(home, home.inbox)
+    names = list(listing.corrupt)
+    for job in listing.jobs:
+        if os.path.exists(job.key) or os.path.exists(job.key + ".zst"):
+            names.append(job.name)
+    queued = f"{count(len(names), 'job')} queued"
+    waited = max(map(_waited_secs, names), default=0)
+    if waited > _STALE_SECS:
+        detail = f"{queued}, the oldest for {waited // 86_400:.0f} days"
+        return Check("backlog", detail, "Run `culi learn`, which says what holds them up.")
+    return Check("backlog", queued)
+
+
+def _waited_secs(name: str) -> float:
+    nanoseconds = name.partition("-")[0]
+    if len(nanoseconds) < 19 or not nanoseconds.isdecimal():
+        return 0
+    return time.time() - int(nanoseconds) / 1e9
