@@ -14,13 +14,14 @@ from culi_learn.llm.choose import OFFLINE, NoBackend, choose, payer_of
 from culi_learn.llm.ledger import CapReached
 from culi_learn.llm.metered import MeteredModel
 from culi_learn.llm.outage import BackendDown
-from culi_learn.pipelines import background
+from culi_learn.pipelines import background, consent, ignore
 from culi_learn.pipelines.mine import intake
 from culi_learn.pipelines.mine.drain import Drain
 from culi_learn.pipelines.mine.preview import preview
 from culi_learn.pipelines.run import Progress, Run, Summary
 from culi_learn.queue import inbox, spool, stop_notice
 from culi_learn.queue.lock import worker_lock
+from culi_learn.store import erasing
 from culi_learn.store.database import open_database, scratch_copy
 
 __all__ = ["Options", "Summary", "learn"]
@@ -50,6 +51,8 @@ def learn(options: Options | None = None, progress: Progress | None = None) -> S
     settings = _settings(home, options)
     summary = Summary(notes=list(settings.warnings))
     asked = intake.asked_for(home, options.paths, options.from_start)
+    if chosen := _chosen_backend(home, options, settings):
+        asked = [replace(job, backend=chosen) for job in asked]
     if options.dry_run:
         with scratch_copy(home) as db:
             _dry_run(Run(home, db, settings, summary, progress, False, options.ignore_caps), asked)
@@ -70,8 +73,16 @@ def _settings(home: Home, options: Options) -> Settings:
     return replace(settings, cheap_model=options.model or settings.cheap_model)
 
 
+def _chosen_backend(home: Home, options: Options, settings: Settings) -> str:
+    """The backend, if the person chose it for this run in place of the automatic runs' own."""
+    if options.backend or settings.backend != config.load(home, automatic=True).backend:
+        return settings.backend
+    return ""
+
+
 def _dry_run(run: Run, asked: list[inbox.Job]) -> None:
     spool.apply(run.home, run.db)
+    ignore.enforce(run.home, run.db, keep_files=True)
     jobs = inbox.merged([*inbox.read(run.home, run.home.inbox).jobs, *asked])
     backend, payer = None, "nobody yet"
     try:
@@ -91,6 +102,7 @@ class _Worker:
         self.home, self.settings, self.summary = home, settings, summary
         self.progress, self.options = progress, options
         self._seen_names: set[str] = set()
+        self._is_first_pass = True
         self._jobs: set[str] = set()
         self._mined: set[str] = set()
         self._clean: set[str] = set()
@@ -113,26 +125,34 @@ class _Worker:
         with worker_lock(self.home) as held:
             if held:
                 write_atomic(self.home.worker_pid, str(os.getpid()).encode())
+                listing = self._list_jobs()
                 with open_database(self.home) as db:
                     flags = self.options.automatic, self.options.ignore_caps
-                    self._pass(
-                        Run(self.home, db, self.settings, self.summary, self.progress, *flags)
-                    )
+                    run = Run(self.home, db, self.settings, self.summary, self.progress, *flags)
+                    self._pass(run, listing)
+                    if not erasing.wipe_if_owed(db):
+                        self.summary.note(erasing.STILL_IN_FILE)
         return held
 
-    def _pass(self, run: Run) -> None:
-        if run.is_paused():
-            spool.absorb(run.home, run.db)
-            self._seen_names |= set(json_names(run.home.inbox))
-            return
-        if run.automatic:
-            for job in intake.swept(run.home, run.db):
-                inbox.add(run.home, job)
-        names = json_names(run.home.inbox)
+    def _list_jobs(self) -> inbox.Listing:
+        """One for each transcript. This needs no database, so the inbox is bounded without one."""
+        names = json_names(self.home.inbox)
+        listing = inbox.read(self.home, self.home.inbox, names)
+        jobs = inbox.compact(self.home, listing.jobs)
+        self._seen_names |= {*names, *(job.name for job in jobs)}
+        if self.options.backend and self._is_first_pass:
+            # This is the person's latest word on all that was queued before it.
+            jobs = [replace(job, backend="") for job in jobs]
+        self._is_first_pass = False
+        return replace(listing, jobs=jobs)
+
+    def _pass(self, run: Run, listing: inbox.Listing) -> None:
         # After the listing: a session's "disabled" note is older than any job for it.
-        spool.absorb(run.home, run.db)
-        drain = Drain(run, names, self._failed)
-        self._seen_names |= {*names, *(job.name for job in drain.jobs.values())}
+        consent.catch_up(run.home, run.db)
+        if run.is_paused():
+            return
+        drain = Drain(run, listing, self._failed)
+        self._seen_names |= {job.name for job in drain.jobs.values()}
         self._jobs |= drain.jobs.keys()
         drain.read()
         try:
@@ -146,6 +166,7 @@ class _Worker:
         summary = run.summary
         backend = choose(run.settings, automatic=run.automatic, home=run.home)
         summary.backend = backend.name if backend else OFFLINE
+        drain.leave_to_their_backend(summary.backend)
         if backend is None:
             drain.mine_offline()
             drain.finish(offline=True)

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import time
+from contextlib import contextmanager
 
 import psutil
 import pytest
@@ -48,6 +49,19 @@ def detached_workers(world):
 class Model(MockAnthropic):
     def will(self, *entries):
         self.script += [dict(entry) for entry in entries]
+
+    @contextmanager
+    def meanwhile(self, action):
+        """Do something after the next request has come, and before it is answered."""
+
+        def take_once(record, raw):
+            del self.take
+            action()
+            return self.take(record, raw)
+
+        self.take = take_once
+        yield
+        assert "take" not in vars(self), "no request came"
 
     @property
     def sent(self):

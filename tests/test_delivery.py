@@ -348,3 +348,50 @@ def test_a_running_session_follows_changes_to_exported_cards(world):
     for file in (world.project / ".claude" / "rules").iterdir():
         file.write_text("")
     assert "Use tabs." in world.start("s2").context
+
+
+@pytest.mark.parametrize(
+    ("typed", "card"),
+    [
+        ("always run the tests with\n`make check`", "always run the tests with `make check`"),
+        ("run the tests with\n\n```sh\nmake check\n```\nThanks", "run the tests with `make check`"),
+        ("store the orders in\nPostgres", "store the orders in Postgres"),
+        ("start it like this\nPORT=80 make serve", "start it like this PORT=80 make serve"),
+        ("keep files under\n400 lines", "keep files under 400 lines"),
+        ('call the branch\n"wip"', 'call the branch "wip"'),
+        ("テストは\n必ず実行する", "テストは 必ず実行する"),
+        ("タブを使う。\nビルドを直して", "タブを使う。"),
+        ("use tabs\nNow fix the build", "use tabs"),
+        ("use tabs.\n\n```\nTraceback\n```", "use tabs."),
+    ],
+)
+def test_a_dictated_card_goes_on_until_something_new_begins(world, typed, card):
+    assert f'"{card}"' in world.prompt(f"remember: {typed}").notice
+
+
+def test_a_path_fix_fires_for_that_file_in_any_checkout_and_for_no_namesake(world):
+    worktree = world.root / "fix"
+    git(world.repo(), "worktree", "add", "-q", worktree)
+    paths = {"failed": f"{world.project}/src/config.js", "worked": f"{world.project}/src/config.ts"}
+    world.add("The config is TypeScript.", kind="fix", failure="file not found", **paths)
+
+    def reading(folder, path):
+        call = {"tool_input": {"file_path": str(folder / path)}, "error": "File does not exist."}
+        return world.tell("PostToolUseFailure", cwd=folder, **call).context
+
+    assert "TypeScript" in reading(world.project, "src/config.js")
+    assert "TypeScript" in reading(worktree, "src/config.js")
+    assert not reading(world.project, "vendor/lib/config.js")
+    assert not reading(world.project, "vendor/src/config.js")
+
+
+def test_the_fix_for_a_script_does_not_fire_for_a_namesake(world):
+    calls = {"failed": "./scripts/test.sh", "worked": "bash scripts/test.sh"}
+    world.add("Run it with bash.", kind="fix", failure="permission denied", **calls)
+
+    def running(command):
+        call = {"tool_input": {"command": command}, "error": "Permission denied"}
+        return world.tell("PostToolUseFailure", **call).context
+
+    assert "with bash" in running("scripts/test.sh")
+    assert not running("vendor/test.sh")

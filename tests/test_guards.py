@@ -169,3 +169,11 @@ def test_a_guard_follows_its_cards_words_and_status_and_no_agent_lifts_it(world)
     assert "PreToolUse" in settings.read_text()
     world.culi("edit", card, "Use npm, not pnpm.")
     assert before(world, "npm i") == {} and "PreToolUse" not in settings.read_text()
+
+
+def test_a_dry_run_of_turning_a_guard_off_previews_that(world):
+    card = world.add(PNPM)
+    assert "has no guard" in world.culi("guard", card, "--off", "--dry-run").stdout
+    world.culi("guard", card)
+    assert "no longer stop `npm`" in world.culi("guard", card, "--off", "--dry-run").stdout
+    assert world.cards()[0]["guards"] == ["npm"]

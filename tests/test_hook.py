@@ -85,3 +85,25 @@ def test_an_automatic_run_does_not_spend_a_key_that_it_merely_finds(world, model
     world.hook(world.session().corrected().payload())
     assert "No backend" in wait_until(world.log)
     assert world.jobs() and not model.requests
+
+
+@pytest.mark.parametrize("is_whole", [True, False])
+def test_the_hook_does_not_wait_for_its_stdin_to_close(world, is_whole):
+    world.add(PNPM)
+    payload = json.dumps({"session": {}, **world.session().payload("SessionStart")}).encode()
+    first, brace, rest = payload.partition(b"}")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([BIN / "culi-hook"], bufsize=0, **pipes) as hook:
+        hook.stdin.write(first + brace)
+        if is_whole:
+            hook.stdin.write(rest)
+        assert hook.wait(30) == 0
+        assert (PNPM.encode() in hook.stdout.read()) == is_whole
+
+
+@pytest.mark.parametrize(
+    ("value", "is_off"), [("1", True), ("TRUE", True), ("0", False), ("false", False), ("", False)]
+)
+def test_the_values_that_disable_a_session(world, value, is_off):
+    world.add(PNPM)
+    assert (world.start(env={"CULI_DISABLE": value}) == {}) == is_off

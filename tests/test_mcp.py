@@ -71,6 +71,15 @@ def test_an_ignored_project_gives_and_takes_nothing(world):
     assert texts(found) == [] and proposed.is_error and len(world.cards()) == 1
 
 
+@pytest.mark.parametrize(("value", "is_off"), [("1", True), ("0", False)])
+def test_disabling_means_what_it_means_to_the_hook(world, monkeypatch, value, is_off):
+    stock(PNPM)
+    monkeypatch.setenv("CULI_DISABLE", value)
+    found, proposed = call(search("pnpm"), propose("Indent with tabs."))
+    assert (texts(found) == []) == is_off
+    assert proposed.is_error == is_off
+
+
 def test_without_the_sdk_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     with pytest.raises(CuliError, match=r"pip install '\.\[mcp\]'"):

@@ -307,3 +307,28 @@ def test_the_command_turns_it_on_and_off(world, indexed):
 def test_importing_it_loads_no_pydantic():
     code = "import sys, culi_learn.pipelines.patterns; sys.exit('pydantic' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("watched", ["first", "second"])
+def test_joining_two_projects_sends_only_the_diffs_that_were_turned_on(world, model, watched):
+    remote = "git@example.com:acme/shop.git"
+    repos = {"first": world.repo("first", remote), "second": world.repo("second")}
+    for name, folder in repos.items():
+        on_branch(folder, "feat/sync", {f"net/{name}_retry.py": RETRY})
+        world.culi("remember", "Be brief.", cwd=folder)
+    watch(repos[watched])
+    git(repos["second"], "remote", "add", "origin", remote)
+    for name in ("second", *(repos.keys() - {watched})):
+        world.culi("remember", "Be kind.", cwd=repos[name])
+    work_once()
+    assert [name for name in repos if f"{name}_retry" in model.sent] == [watched]
+
+
+def test_a_clone_does_not_inherit_the_consent_of_a_deleted_checkout(world, model):
+    remote = "git@example.com:acme/shop.git"
+    watch(first := world.repo("first", remote))
+    on_branch(clone := world.repo("clone", remote), "feat/sync", {"net/retry.py": RETRY})
+    world.culi("remember", "Be brief.", cwd=clone)
+    shutil.rmtree(first)
+    work_once()
+    assert not model.requests

@@ -2,7 +2,6 @@ import subprocess
 import sys
 import time
 
-from culi_learn.base.home import Home
 from tests.support.other_hosts import CodexSession, GeminiSession
 
 TOKEN = "ghp_" + "a" * 36
@@ -38,13 +37,15 @@ def test_scan_on_several_cores_counts_everything(world):
     assert world.json("scan", world.root / "transcripts")["turns"] == 10
 
 
-def test_the_sweep_takes_only_what_was_written_since_the_first_run(world, model):
+def test_the_sweep_takes_only_what_was_written_since_the_hook_saw_a_session(world, model):
     folder, long_ago = world.user_home / ".claude/projects/p", time.time() - 86_400
     resumed = world.session(folder=folder, at=long_ago).corrected("never touch the old part")
-    Home().create()
+    world.see(resumed, "SessionStart", source="resume")
     resumed.at = time.time()
     resumed.agent("Back.").user("never touch the new part")
-    world.session("killed", folder=folder).corrected()
+    killed = world.session("killed", folder=folder)
+    world.see(killed, "SessionStart", source="startup")
+    killed.corrected()
     subagent = world.session(folder=folder / "killed/subagents/workflows/w1", isSidechain=True)
     subagent.user("the parent's prompt").failed("pytest", "pytest: command not found").ran(
         "uv run pytest"

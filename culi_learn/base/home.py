@@ -18,6 +18,10 @@ class Home:
         self.worker_pid = self.path("worker.pid")  # means something only while the lock is held
         self.report = self.path("report.html")
         self.sessions = self.path("sessions")
+        self.seen = self.path("seen")
+        self.ignored = self.path("ignored.txt")
+        self.ignored_repositories = self.path("ignored-repositories.json")
+        self.excluded = self.path("excluded.jsonl")
         self.paused = self.path("paused")
         self.stopped = self.path("stopped.json")  # why the last run could not learn
         self._first_run = self.path("first-run")
@@ -26,7 +30,8 @@ class Home:
         return os.path.join(self.root, *parts)
 
     def create(self) -> None:
-        for folder in (self.root, self.inbox, self.parked, self.spool, self.sessions, self.logs):
+        folders = (self.inbox, self.parked, self.spool, self.sessions, self.seen, self.logs)
+        for folder in (self.root, *folders):
             if not os.path.isdir(folder):
                 os.makedirs(folder, 0o700, exist_ok=True)
         if not os.path.exists(self._first_run):
@@ -34,7 +39,9 @@ class Home:
             write_atomic(self._first_run, b"")
 
     def first_run(self) -> float:
-        """When culi-learn first ran here. The sweep leaves older records alone."""
+        """When culi-learn first ran here."""
+        if not os.path.exists(self._first_run):
+            return time.time()
         return os.stat(self._first_run).st_mtime
 
     def holds(self, path: str) -> bool:
@@ -47,13 +54,24 @@ def _default_root() -> str:
     return platformdirs.user_data_dir("culi-learn", appauthor=False)
 
 
+def is_disabled() -> bool:
+    """Whether the person started this session with CULI_DISABLE."""
+    value = os.environ.get("CULI_DISABLE", "").strip().lower()
+    return value not in ("", "0", "false", "no", "off")
+
+
 def is_within(path: str, folder: str) -> bool:
     return (path + os.sep).startswith(folder.rstrip(os.sep) + os.sep)
 
 
-def new_name(ending: str = ".json") -> str:
+def new_name() -> str:
     """A file name that no other process will choose, and that sorts by age."""
-    return f"{time.time_ns()}-{os.urandom(4).hex()}{ending}"
+    return f"{time.time_ns()}-{os.urandom(4).hex()}"
+
+
+def plain_name(text: str) -> str:
+    """Text as a part of a file's name."""
+    return "".join(c if c.isascii() and c.isalnum() else "-" for c in text)
 
 
 def json_names(folder: str) -> list[str]:

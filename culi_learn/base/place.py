@@ -12,6 +12,11 @@ class Place:
     def __init__(self, root: str, aliases: list[str], branch: str = "") -> None:
         self.root, self.aliases, self.branch = root, aliases, branch
 
+    def aliases_of(self, *kinds: str) -> list[str]:
+        """The aliases of some kinds, such as `dir`, without the kind."""
+        split = (alias.partition(":") for alias in self.aliases)
+        return [value for kind, _, value in split if kind in kinds]
+
     @property
     def name(self) -> str:
         remote = next((alias for alias in self.aliases if alias.startswith("remote:")), None)

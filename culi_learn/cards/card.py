@@ -1,5 +1,6 @@
 """A card, and the evidence behind it."""
 
+import time
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,6 +11,12 @@ Status = Literal["candidate", "active", "retired", "rejected"]
 Source = Literal["typed", "fix", "loop", "pasted"]
 
 SCOPES: tuple[Scope, ...] = ("global", "language", "project", "branch")  # widest first
+_CLOCKS_DIFFER_SECS = 60
+
+
+def is_future(at: float) -> bool:
+    """Whether a time can only have come from a wrong clock."""
+    return at > time.time() + _CLOCKS_DIFFER_SECS
 
 
 @dataclass(frozen=True)

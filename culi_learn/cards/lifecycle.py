@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from culi_learn.base.text import terms
 from culi_learn.cards import outcome, table
-from culi_learn.cards.card import Card, Evidence, Status
+from culi_learn.cards.card import Card, Evidence, Status, is_future
 from culi_learn.cards.stance import contradicts, is_near_duplicate, is_opposed
 from culi_learn.store.database import Database
 
@@ -68,7 +68,16 @@ class _Absorption:
     def __init__(self, db: Database, lesson: Lesson, changes: Changes, review_first: bool) -> None:
         self.db, self.lesson, self.changes, self.review_first = db, lesson, changes, review_first
         self.draft, self.evidence = lesson.draft, lesson.evidence
-        self.peers = [c for c in table.visible_in(db, self.draft.project) if c.kind != "pattern"]
+        visible = table.visible_in(db, self.draft.project)
+        self.peers = [self._soundly_timed(card) for card in visible if card.kind != "pattern"]
+
+    def _soundly_timed(self, card: Card) -> Card:
+        """A card that a wrong clock dated ahead must not beat what is said after it."""
+        if is_future(card.said_at):
+            return replace(card, said_at=0.0)
+        if self.draft.origin == REMEMBER and card.said_at > card.renewed_at:
+            return replace(card, said_at=card.renewed_at)  # it was said before it was stored
+        return card
 
     def run(self) -> None:
         twin = self._twin()
@@ -125,6 +134,7 @@ class _Absorption:
         if card.status == "rejected":
             return self.draft.origin == REMEMBER and not self.draft.hold
         successor = table.get(self.db, card.replaced_by)
+        successor = successor and self._soundly_timed(successor)
         known = any(e.window == self.evidence.window for e in table.evidence_of(self.db, card.id))
         if known and self.evidence.window is not None:
             return False

@@ -19,7 +19,17 @@ def record_deliveries(db: Database, cards: list[str], session: str, at: float) -
 
 def deliveries(db: Database, card_id: str) -> int:
     """How many sessions have had the card."""
-    return int(db.value("SELECT count(*) FROM deliveries WHERE card = ?", card_id))
+    recent = db.value("SELECT count(*) FROM deliveries WHERE card = ?", card_id)
+    return int(recent + db.get(f"delivered:{card_id}", 0))
+
+
+def fold_deliveries(db: Database, before: float) -> None:
+    """Keep only a count of the old deliveries, bar those that a repeat is known by."""
+    old = "at < ? AND (card, session) NOT IN (SELECT card, session FROM evidence)"
+    counts = db.rows(f"SELECT card, count(*) FROM deliveries WHERE {old} GROUP BY card", before)
+    for card, count in counts:
+        db.put(f"delivered:{card}", db.get(f"delivered:{card}", 0) + count)
+    db.run(f"DELETE FROM deliveries WHERE {old}", before)
 
 
 def repeats(db: Database, card_id: str) -> int:

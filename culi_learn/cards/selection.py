@@ -66,6 +66,14 @@ class Selection:
         rows = self.rows("id, text", where, *values, limit=limit)
         return {card: text for card, text in rows if in_files.get(card) != text}
 
+    def checkouts(self) -> list[str]:
+        """The top folders that the project has, or has had."""
+        folders = self.place.aliases_of("dir")
+        sql = "SELECT substr(alias, 5) FROM aliases WHERE project = ? AND alias GLOB 'dir:*'"
+        for project in self.projects:
+            folders += [folder for (folder,) in self.query(sql, project)]
+        return folders
+
     def in_files(self) -> dict[str, str]:
         """The texts that the host reads from a file. A bullet may have been deleted since."""
         if self._in_files is None:

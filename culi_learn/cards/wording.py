@@ -9,6 +9,12 @@ from culi_learn.base.redact import redact
 from culi_learn.base.text import one_line
 
 MAX_CARD_CHARS = 400
+_SENTENCE_ENDS = (".", "!", "?", "。", "！", "？")
+# No sentence ends in one of these, so even a capital or a blank line after it starts no new one.
+_OPEN_ENDINGS = frozenset(
+    "a an the and or but not never always of to with without via using use run prefer than in into "
+    "for from by as is are mit und oder nicht statt avec et con y com".split()
+)
 
 
 def card_text(written: str) -> str:
@@ -26,9 +32,40 @@ def dictated(prompt: str) -> str:
     """The words after a leading `remember:`, up to a line that begins something new."""
     if not prompt[:9].lower().startswith(DICTATION):
         return ""
-    first, *rest = prompt[9:].strip().splitlines() or [""]
-    more = takewhile(lambda line: line[:1].islower() or line[:1] in ("-", "*", " "), rest)
-    return " ".join([first, *more])
+    lines = iter(prompt[9 : 20 * MAX_CARD_CHARS].strip().splitlines())
+    card = next(lines, "").strip()
+    after_break = False
+    for line in lines:
+        if not line.strip():
+            after_break = True
+            continue
+        if not _goes_on(card, line, after_break):
+            break
+        if line.lstrip().startswith("```") and line.count("```") == 1:
+            code = takewhile(lambda inner: "```" not in inner, lines)
+            line = "`" + "; ".join(filter(None, map(str.strip, code))) + "`"
+        card += " " + line.strip()
+        after_break = False
+    return card
+
+
+def _goes_on(card: str, line: str, after_break: bool) -> bool:
+    """When in doubt it does: half a rule is a wrong rule, and a long one is only long."""
+    if _is_unfinished(card):
+        return True
+    if after_break:
+        return line.lstrip().startswith("```") and not card.endswith(_SENTENCE_ENDS)
+    first_word = line.split()[0].rstrip(",")
+    if line[0].isalpha() and not line[0].islower():
+        is_plain_word = first_word.isalpha() and first_word.istitle()
+        return not (is_plain_word or card.endswith(_SENTENCE_ENDS))
+    return True
+
+
+def _is_unfinished(card: str) -> bool:
+    if card.endswith((":", "：", ",", "，", "、", "\\")) or card.count("`") % 2:
+        return True
+    return card.rpartition(" ")[2].casefold() in _OPEN_ENDINGS
 
 
 def remembered_id(text: str, where: str) -> str:

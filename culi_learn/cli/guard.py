@@ -10,6 +10,7 @@ from culi_learn.base.text import count
 from culi_learn.cards import steering
 from culi_learn.cards.card import Card
 from culi_learn.cards.guard_pattern import checked, patterns_of
+from culi_learn.cards.view import describe
 from culi_learn.cli.options import JsonFlag, YesFlag
 from culi_learn.cli.output import answer, confirm, interactive, print_json, print_table, say
 from culi_learn.cli.progress import ProgressDisplay
@@ -46,7 +47,9 @@ def guard(
         card = steering.find(db, card_id)
         if not dry_run and db.value("SELECT 1 FROM guards WHERE card = ?", card.id):
             refuse_agents("change a guard")
-        if off and not dry_run:
+        if off and dry_run:
+            return _preview_off(db, card, as_json)
+        if off:
             _store(home, db, card, [])
             return answer({"id": card.id, "enabled": False}, f"{card.id} has no guard.", as_json)
         patterns = _patterns(card, pattern)
@@ -63,6 +66,15 @@ def guard(
     )
     text = text if hosts else "It is stored, and takes effect once you run `culi install`."
     return answer({**result, "enabled": True}, text, as_json)
+
+
+def _preview_off(db: Database, card: Card, as_json: bool) -> None:
+    patterns = describe(db, card)["guards"]
+    text = f"{card.id} has no guard."
+    if patterns:
+        text = f"It would no longer stop {' or '.join(f'`{p}`' for p in patterns)}."
+    result = {"id": card.id, "patterns": patterns, "enabled": bool(patterns)}
+    answer(result, f"{text} Nothing was changed.", as_json)
 
 
 def _patterns(card: Card, given: list[str] | None) -> list[str]:

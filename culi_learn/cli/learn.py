@@ -54,7 +54,7 @@ def learn(
         _show_requests(summary.preview)
         _show_price(summary.preview, stderr=False)
     else:
-        _show_summary(summary)
+        _show_summary(summary, backend)
     for note in summary.notes:
         say(note, "red" if note == summary.problem else "yellow", stderr=True)
     raise typer.Exit(1 if summary.problem else 0)
@@ -96,9 +96,12 @@ def _show_price(preview: Preview, *, stderr: bool) -> None:
     say(f"{price}. Who pays: {preview.payer}.", "bold", stderr=stderr)
 
 
-def _show_summary(summary: Summary) -> None:
+def _show_summary(summary: Summary, backend: str | None) -> None:
     if summary.locked:
-        say("Another worker is running, and will take what is queued.")
+        if backend:
+            say(f"Another worker is running. Once it ends, run `culi learn --backend {backend}`.")
+        else:
+            say("Another worker is running, and will take what is queued.")
         return
     if summary.paused and not summary.jobs:
         return

@@ -23,10 +23,10 @@ def snapshot(home: Home) -> Iterator[Database]:
 
 @contextmanager
 def editable(home: Home) -> Iterator[Database]:
-    from culi_learn.queue import spool
+    from culi_learn.pipelines import consent
 
     with open_database(home) as db:
-        spool.absorb(home, db)
+        consent.catch_up(home, db)
         yield db
 
 

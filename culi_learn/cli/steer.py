@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from culi_learn.base import config
-from culi_learn.base.errors import UsageError
+from culi_learn.base.errors import CuliError, UsageError
 from culi_learn.base.home import Home
 from culi_learn.cards import steering
 from culi_learn.cards.card import Card
@@ -20,6 +20,7 @@ from culi_learn.cli.scopes import SCOPE_HELP, where, with_scope
 from culi_learn.cli.state import refuse_agents, steerable
 from culi_learn.hosts.folders import in_agents_shell
 from culi_learn.pipelines import forget as forgetting
+from culi_learn.store import erasing
 from culi_learn.store.database import Database
 
 _STALE_FILE = "{} still has the old text. `culi export --apply` updates it."
@@ -114,6 +115,10 @@ def forget(
         files = sorted({file for card in cards for (file,) in db.rows(exported, card.id)})
         for card in cards:
             forgetting.forget(home, db, card)
+        is_wiped = erasing.wipe_if_owed(db)
+    if not is_wiped:
+        names = ", ".join(card.id for card in cards)
+        raise CuliError(f"{names}: deleted, but not for good yet. {erasing.STILL_IN_FILE}")
     lines = [f"{card.id} is erased." for card in cards]
     lines += [_STALE_FILE.format(file) for file in files]
     answer({"forgotten": [c.id for c in cards], "still_in": files}, "\n".join(lines), as_json)

@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
-from culi_learn.base.errors import UsageError
+from culi_learn.base.errors import CuliError, UsageError
 from culi_learn.base.home import Home, json_names, remove, write_atomic
 from culi_learn.base.text import count
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import answer
 from culi_learn.cli.state import editable
 from culi_learn.pipelines import ignore as ignoring
+from culi_learn.store import erasing
 
 
 def pause(as_json: JsonFlag = False) -> None:
@@ -49,8 +50,14 @@ def ignore(
     Example: culi ignore ~/work/client-project
     """
     given = os.path.expanduser(path)
-    with editable(Home()) as db:
-        folder = ignoring.heed(db, given) if undo else ignoring.ignore(db, given)
+    home = Home()
+    with editable(home) as db:
+        if undo:
+            folder = ignoring.stop_ignoring(home, db, given)
+        else:
+            folder = ignoring.ignore(home, db, given)
+            if not erasing.wipe_if_owed(db):
+                raise CuliError(f"{folder} is ignored from now on. {erasing.STILL_IN_FILE}")
     if not folder:
         raise UsageError(f"{given} is not ignored itself. `culi status` lists the folders.")
     text = f"Nothing from {folder} is read or sent from now on. Its cards stay."

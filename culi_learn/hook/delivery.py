@@ -3,6 +3,7 @@
 from culi_learn.base.home import Home
 from culi_learn.base.markers import DICTATION
 from culi_learn.cards.selection import CHANGED_SINCE, HEADING, STANDING, bullet, fitting
+from culi_learn.hook.consent import see_session
 from culi_learn.hook.memory import Memory
 from culi_learn.hook.payload import Payload
 from culi_learn.hook.reply import Reply, reply
@@ -16,6 +17,7 @@ _MOST_WITHDRAWALS_IN_WORDS = 5
 def at_start(home: Home, payload: Payload) -> Reply:
     from culi_learn.hook.notice import notice
 
+    _see(home, payload)
     memory = Memory(home, payload)
     session = Session(home, payload, memory)
     withdrawn = _withdraw(memory, session) if payload.text("source") != "startup" else []
@@ -39,6 +41,7 @@ def on_prompt(home: Home, payload: Payload) -> Reply:
 
     if payload.in_subagent:
         return {}
+    _see(home, payload)
     memory = Memory(home, payload)
     session, prompt, line = Session(home, payload, memory), payload.prompt, ""
     if prompt[:9].lower() in DICTATION:
@@ -60,6 +63,13 @@ def on_prompt(home: Home, payload: Payload) -> Reply:
     cards |= matching(memory, prompt, session.had | dict.fromkeys(cards, 0))
     _book(home, payload, memory, session, cards)
     return reply(payload, _lines(cards, withdrawn), line)
+
+
+def _see(home: Home, payload: Payload) -> None:
+    try:  # noqa: SIM105 (contextlib is too slow to import in a hook)
+        see_session(home, payload)
+    except OSError:
+        pass  # on a full disk the agent should still get its cards
 
 
 def _standing(memory: Memory, session: Session, withdrawn: list[str]) -> dict[str, str]:

@@ -5,11 +5,10 @@ import os
 import sys
 
 from culi_learn.base import quick_json
-from culi_learn.base.home import Home
+from culi_learn.base.home import Home, is_disabled
 from culi_learn.base.markers import PROBE_EVENT
 from culi_learn.hook.payload import Payload
-
-MAX_PAYLOAD_BYTES = 16_000_000
+from culi_learn.hook.stdin import read_payload
 
 # event -> (module, function). Only the module that an event needs is imported.
 _HANDLERS = {
@@ -28,7 +27,7 @@ def main() -> int:
     gc.disable()  # the process lasts milliseconds
     home = None
     try:
-        payload = Payload(sys.stdin.buffer.read(MAX_PAYLOAD_BYTES), sys.argv[1:])
+        payload = Payload(read_payload(), sys.argv[1:])
         home = Home(os.environ.get("CULI_HOME") or payload.home)
         if reply := _handle(home, payload):
             os.write(1, quick_json.dumps(reply))
@@ -46,8 +45,8 @@ def _handle(home: Home, payload: Payload) -> object:
 
         home.create()
         log(home, f"hook: ignoring the arguments {payload.unknown_arguments}")
-    if os.environ.get("CULI_DISABLE", "").lower() not in ("", "0", "false"):
-        module, function = "queueing", "disable_session"
+    if is_disabled():
+        module, function = "consent", "disable_session"
     elif payload.event in _HANDLERS and not (payload.from_plugin and _is_in_settings(payload)):
         module, function = _HANDLERS[payload.event]
     else:

@@ -51,9 +51,8 @@ def _news(home: Home, memory: Memory) -> list[str]:
         f"WHERE status = 'candidate' AND {memory.in_scope}",
         *memory.scope_values,
     )
-    if waiting and (
-        any(n > seen for (n,) in waiting) or time.time() > reminded_at + _REMINDER_SECS
-    ):
+    is_reminder_due = abs(time.time() - reminded_at) > _REMINDER_SECS
+    if waiting and (is_reminder_due or any(n > seen for (n,) in waiting)):
         parts.append(f"{count(len(waiting), 'candidate')} to review (`culi review`)")
         reminded_at = time.time()
     if parts:

@@ -2,15 +2,12 @@
 
 import os
 
-from culi_learn.base import quick_json
-
 HOSTS = ("claude", "codex", "gemini")
 _GEMINI_EVENTS = ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool")
 
 
 class Payload:
-    def __init__(self, raw: bytes, arguments: list[str]) -> None:
-        fields = quick_json.loads(raw)
+    def __init__(self, fields: object, arguments: list[str]) -> None:
         if not isinstance(fields, dict):
             raise ValueError("the payload is not a JSON object")
         self.fields: dict[str, object] = fields
@@ -26,7 +23,8 @@ class Payload:
         self.in_subagent = bool(self.text("agent_id"))
         # Claude Code's `cwd` follows the agent around; a session belongs where it started.
         started_in = os.environ.get("CLAUDE_PROJECT_DIR") if self.host == "claude" else None
-        self.cwd = started_in or self.text("cwd")
+        self.working_folder = self.text("cwd")
+        self.cwd = started_in or self.working_folder
 
     def text(self, *keys: str) -> str:
         """The text under a path of keys, or ""."""

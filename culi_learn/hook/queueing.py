@@ -5,31 +5,29 @@ import sys
 
 from culi_learn.base.detach import detach
 from culi_learn.base.home import Home
-from culi_learn.base.place import locate
+from culi_learn.hook.consent import see_session
 from culi_learn.hook.payload import Payload
-from culi_learn.queue.publish import publish_job, publish_note
+from culi_learn.queue import sightings
+from culi_learn.queue.publish import publish_job
 
 
 def queue_session(home: Home, payload: Payload) -> None:
-    if payload.in_subagent or (payload.cwd and home.holds(payload.cwd)):
-        return
-    if not payload.transcript_path:
+    if not (payload.transcript_path or payload.in_subagent):
         raise ValueError(f"{payload.event} came without a transcript_path, so nothing was queued")
+    sighting = see_session(home, payload)
+    if sighting is None:
+        return
     job: dict[str, object] = {
-        "transcript_path": os.path.abspath(payload.transcript_path),
+        "transcript_path": sighting.transcript,
         "session_id": payload.session_id,
         "live": payload.event != "SessionEnd",
+        "automatic": True,
     }
-    if payload.cwd:
-        place = locate(payload.cwd)
-        job |= {"cwd": payload.cwd, "root": place.root, "aliases": place.aliases}
-    publish_job(home, job)
+    name = ""
+    if os.path.exists(home.paused):  # no worker takes jobs now, so each turn's replaces the last
+        name = f"{sighting.first_seen_ns}-{sightings.short_name(sighting.transcript)}"
+    publish_job(home, job, name)
     start_worker(home)
-
-
-def disable_session(home: Home, payload: Payload) -> None:
-    session = {"session_id": payload.session_id, "transcript_path": payload.transcript_path}
-    publish_note(home, "disabled", {**session})
 
 
 def start_worker(home: Home) -> None:

@@ -5,6 +5,8 @@ import time
 
 from culi_learn.base.errors import UsageError
 from culi_learn.base.home import Home
+from culi_learn.base.ignore_list import IgnoreList
+from culi_learn.base.place import locate
 from culi_learn.base.text import terms
 from culi_learn.cards.holds import REVIEW_FIRST, SCRIPTED, hold_reason
 from culi_learn.cards.selection import any_of
@@ -20,10 +22,9 @@ def remember(
     home: Home, payload: Payload, memory: Memory, prompt: str
 ) -> tuple[dict[str, str], str]:
     """The card if it is active, and a line for the user."""
-    folders = os.path.realpath(payload.cwd), memory.place.root
-    if any_ignored(memory.query, memory.projects, folders):
-        return {}, "culi: this project is ignored, so nothing was remembered."
     try:
+        if _is_ignored(home, payload, memory):
+            return {}, "culi: this project is ignored, so nothing was remembered."
         text = card_text(dictated(prompt))
     except UsageError as error:
         return {}, f"culi: nothing was remembered. {error}"
@@ -40,6 +41,16 @@ def remember(
         return {}, f"culi: this waits for approval, since {hold}. `culi approve {card}`"
     instead = f" in place of {', '.join(replaces)}" if replaces else ""
     return {card: text}, f'culi: remembered "{text}"{instead} (undo: `culi reject {card}`)'
+
+
+def _is_ignored(home: Home, payload: Payload, memory: Memory) -> bool:
+    """Where the session started, or where the agent is now."""
+    folders = [folder for folder in (payload.cwd, payload.working_folder) if folder]
+    if not os.path.exists(home.ignored):  # the database has the list until the worker's next run
+        real = [os.path.realpath(folder) for folder in folders]
+        return any_ignored(memory.query, memory.projects, [*real, memory.place.root])
+    ignored = IgnoreList.read(home)
+    return any(ignored.covering(locate(folder), folder) for folder in folders)
 
 
 def _contradicted(memory: Memory, text: str) -> list[str]:

@@ -5,7 +5,7 @@ import time
 from binascii import crc32
 
 from culi_learn.base import quick_json
-from culi_learn.base.home import Home, write_atomic
+from culi_learn.base.home import Home, plain_name, write_atomic
 from culi_learn.hook.memory import Memory
 from culi_learn.hook.payload import Payload
 from culi_learn.queue.publish import publish_note
@@ -14,7 +14,7 @@ from culi_learn.queue.publish import publish_note
 class Session:
     def __init__(self, home: Home, payload: Payload, memory: Memory) -> None:
         self._home = home
-        name = "".join(c if c.isascii() and c.isalnum() else "-" for c in payload.session_id[:100])
+        name = plain_name(payload.session_id[:100])
         self._file = os.path.join(home.sessions, f"{payload.host}-{name}.json")
         self._stored = quick_json.read(self._file)
         self.had: dict[str, int] = dict(self._stored.get("had", {}))

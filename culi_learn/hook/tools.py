@@ -32,7 +32,7 @@ def after_tool(home: Home, payload: Payload) -> Reply:
     from culi_learn.hook.session import record_delivery
 
     memory = Memory(home, payload)
-    if not (cards := fixes_for(memory, call, output)):
+    if not (cards := fixes_for(memory, call, output, is_path=not payload.command)):
         return {}
     record_delivery(home, payload, memory, cards)
     bullets = [bullet(card, text) for card, text in cards.items()]

@@ -25,6 +25,30 @@ def kept_by_hosts() -> list[str]:
     return expand(folder for pattern in patterns for folder in sorted(glob.glob(pattern)))
 
 
+def subagents_of(transcript: str, session_id: str, since: float) -> list[str]:
+    """The transcripts of a session's subagents that have changed since a time."""
+    folder, name = os.path.split(transcript)
+    if not (name.startswith("rollout-") and session_id):
+        # Claude Code and Gemini CLI keep them in a folder that is named after the session.
+        own_folder = os.path.join(folder, os.path.basename(session_id) or name)
+        return [path for path in _below(own_folder) if _changed_since(path, since)]
+    # Codex keeps all threads by their day, and names the parent in each one's first line.
+    days = glob.glob(os.path.join(glob.escape(folder), "..", "..", "..", "*", "*", "*"))
+    later_days = [day for day in map(os.path.realpath, days) if day >= folder]
+    threads = (path for day in later_days for path in _below(day) if _changed_since(path, since))
+    return [path for path in threads if _names_parent(path, session_id)]
+
+
+def _changed_since(path: str, since: float) -> bool:
+    return os.path.isfile(path) and os.path.getmtime(path) >= since
+
+
+def _names_parent(path: str, session_id: str) -> bool:
+    with open(path, "rb") as file:
+        header = file.readline(4000).replace(b" ", b"")
+    return f'"parent_thread_id":"{session_id}"'.encode() in header
+
+
 def expand(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
     """The given files, and the transcripts below the given folders."""
     found: list[str] = []

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import re
 import stat
@@ -69,6 +70,7 @@ class Records:
         self._file = file
         self.offset = offset
         self.can_skip: Callable[[bytes], bool] = lambda line: False
+        self.until_bytes = math.inf  # no line that starts here or later is read
         self.oversized = 0
         self.malformed = 0
 
@@ -87,7 +89,7 @@ class Records:
     def __iter__(self) -> Iterator[Record]:
         self._file.seek(self.offset)
         readline, loads, glued = self._file.readline, orjson.loads, _GLUED.search
-        while line := readline(_CHUNK_BYTES):
+        while self.offset < self.until_bytes and (line := readline(_CHUNK_BYTES)):
             if line[-1] == _NEWLINE:
                 if len(line) > _WORTH_SKIPPING_BYTES and self.can_skip(line) and not glued(line):
                     self.offset += len(line)

@@ -1,6 +1,7 @@
 """Read a transcript of any host, from where the last read stopped."""
 
 import copy
+import math
 from collections.abc import Iterable
 from typing import IO
 
@@ -26,6 +27,8 @@ class Transcript:
         self._path, self._records = path, Records(file, offset)
         self._state = copy.deepcopy(state) if state else {}
         self._reader: Reader | None = None
+        self._events: list[Event] = []
+        self._has_records = False
 
     @property
     def offset(self) -> int:
@@ -44,21 +47,33 @@ class Transcript:
         return [f"skipped {count(n, 'record')} ({why})" for why, n in skipped.items() if n]
 
     def saved(self, redact: Redact) -> Record:
-        return {**self._reader.saved(redact), "host": self.host} if self._reader else {}
+        if self._reader is None:
+            return self._state  # nothing was read
+        return {**self._reader.saved(redact), "host": self.host}
+
+    def drop_open_calls(self) -> None:
+        """Keep no command or output that still waits for its other half."""
+        for key in ("calls", "early_results"):
+            self._state.get(key, {}).clear()
 
     def read(self, emit: Emit, *, fast: bool = True) -> None:
         """Pass each new event to `emit`. `fast` skips unused lines without parsing them."""
+        self.read_until(math.inf, emit, fast=fast)
+        self.check_recognised()
+
+    def read_until(self, until_bytes: float, emit: Emit, *, fast: bool = True) -> None:
+        self._records.until_bytes = until_bytes
         records: Iterable[Record] = self._records
         if self._path.endswith(".json") and not self.offset:
             document = self._records.document()
             records = records if document is None else [document]
-        reader, seen, events = None, False, list[Event]()
-        if known := _READERS.get(self._state.get("host", "")):
+        reader, events = self._reader, self._events
+        if reader is None and (known := _READERS.get(self._state.get("host", ""))):
             reader = self._start(known, events.append, fast)
         source, start, hand_over_at = self._records, self.offset, 0
         for record in records:
             if reader is None:
-                seen = True
+                self._has_records = True
                 found = next((r for r in _READERS.values() if r.recognises(record)), None)
                 if found is None:
                     continue
@@ -73,7 +88,9 @@ class Transcript:
                 _hand_over(events, emit)
                 hand_over_at = source.offset + min(source.offset - start, _BATCH_BYTES)
         _hand_over(events, emit)
-        if reader is None and (seen or self.notes):
+
+    def check_recognised(self) -> None:
+        if self._reader is None and (self._has_records or self.notes):
             raise Unreadable("no record in it looks like Claude Code, Codex or Gemini CLI")
 
     def _start(self, kind: type[Reader], emit: Emit, fast: bool) -> Reader:

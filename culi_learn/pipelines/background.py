@@ -7,7 +7,7 @@ from functools import partial
 from culi_learn.base.log import log_exception, log_path
 from culi_learn.llm import outage
 from culi_learn.llm.ledger import CapReached
-from culi_learn.llm.metered import CallFailed, MeteredModel
+from culi_learn.llm.metered import CallFailed, MeteredModel, Withdrawn
 from culi_learn.llm.outage import BackendDown
 from culi_learn.pipelines import patterns
 from culi_learn.pipelines.evolve import clusters
@@ -46,6 +46,8 @@ def _after_changes(run: Run) -> None:
 def _isolated(run: Run, name: str, step: Callable[[], None]) -> None:
     try:
         step()
+    except Withdrawn:
+        return
     except (CapReached, CallFailed) as error:
         run.summary.note(f"{name} waits: {error}")
     except Exception as error:

@@ -1,12 +1,21 @@
-"""Whether anything of a repository may be sent to a model."""
+"""What may be sent to a model."""
 
 from pathlib import Path
 
 from culi_learn.base.errors import UsageError
 from culi_learn.base.home import Home
 from culi_learn.base.place import locate
+from culi_learn.pipelines import clock, ignore
+from culi_learn.queue import spool
 from culi_learn.store import exclusions, projects
 from culi_learn.store.database import Database
+
+
+def catch_up(home: Home, db: Database) -> None:
+    """Store what hooks have noted, and act on all that the person has excluded so far."""
+    clock.steady(home, db)
+    spool.absorb(home, db)
+    ignore.enforce(home, db)
 
 
 def is_ignored(home: Home, db: Database, folder: str) -> bool:
@@ -30,7 +39,7 @@ def require_not_ignored(home: Home, db: Database, folder: str) -> None:
 def ignored_parts(home: Home, db: Database, folder: str) -> tuple[str, ...]:
     """The ignored folders inside a repository, as prefixes of its paths."""
     roots = {Path(folder).resolve(), Path(locate(folder).root)}
-    ignored = map(Path, exclusions.load(home, db).folders)
+    ignored = map(Path, exclusions.load(home, db).ignored.folders)
     return tuple(
         part.relative_to(root).as_posix() + "/"
         for part in ignored

@@ -11,8 +11,8 @@ from culi_learn.cards.view import iso
 from culi_learn.hosts.folders import HOST_NAMES
 from culi_learn.llm import ledger, outage
 from culi_learn.llm.choose import OFFLINE, NoBackend, choose, payer_of
-from culi_learn.pipelines.ignore import ignored_folders
 from culi_learn.queue import attempts, inbox, stop_notice
+from culi_learn.store import exclusions
 from culi_learn.store.database import Database
 
 
@@ -25,7 +25,7 @@ def status(home: Home, db: Database, settings: Settings, folder: str) -> dict[st
         **_payer(home, settings),
         "paused": os.path.exists(home.paused),
         "stopped": stop_notice.read(home) or None,
-        "ignored": ignored_folders(db),
+        "ignored": exclusions.load(home, db).ignored.folders,
         "did_not_fit": _did_not_fit(db, folder),
         "queued": len(json_names(home.inbox)),
         "pending_windows": db.value("SELECT count(*) FROM windows WHERE status = 'pending'"),

@@ -2,62 +2,66 @@
 
 import time
 from dataclasses import replace
-from pathlib import Path
 
 from culi_learn.cards import table
 from culi_learn.cards.card import Card
 from culi_learn.cards.lifecycle import set_status
+from culi_learn.pipelines import retention
+from culi_learn.pipelines.clock import DAY_SECS
 from culi_learn.pipelines.run import Run
-from culi_learn.queue import cursors
+from culi_learn.store.database import Database
 
-_DAY_SECS = 86_400
-_KEPT_SECS = 30 * _DAY_SECS  # candidates, mined windows and sessions' records
-_OBSERVATIONS_KEPT_SECS = 90 * _DAY_SECS
-_RECEIPTS_KEPT_SECS = 400 * _DAY_SECS
-_GRACE_SECS = 14 * _DAY_SECS
-_HALF_LIFE_SECS = 120 * _DAY_SECS
+_CANDIDATE_SECS = 30 * DAY_SECS
+_GRACE_SECS = 14 * DAY_SECS
+_HALF_LIFE_SECS = 120 * DAY_SECS
 _LEAST_CONFIDENCE = 0.4
+_FADES = "status = 'active' AND NOT stated AND kind != 'pattern'"
+_FADED = "It faded for want of new evidence."
+_EXPIRED = "It expired after 30 days without new evidence."
 
 
 def upkeep(run: Run) -> None:
     db, now = run.db, time.time()
     with db.transaction():
         last = db.get("upkeep_at", 0)
-        if 0 <= now - last < _DAY_SECS:
+        if 0 <= now - last < DAY_SECS:
             return
-        for card in table.select(db, "status = 'active' AND NOT stated AND kind != 'pattern'"):
-            if (idle := now - max(last, card.renewed_at + _GRACE_SECS)) > 0:
-                confidence = round(card.confidence * 0.5 ** (idle / _HALF_LIFE_SECS), 4)
-                card = table.save(db, replace(card, confidence=confidence))
-                if confidence < _LEAST_CONFIDENCE:
-                    _retire(run, card, "It faded for want of new evidence.")
-        for card in table.select(db, "status = 'candidate' AND renewed_at < ?", now - _KEPT_SECS):
-            _retire(run, card, "It expired after 30 days without new evidence.")
-        _purge(run, now)
+        if last > now:
+            _take_back(db, last, now)
+            last = now
+        for card in table.select(db, _FADES):
+            card = _faded(db, card, last, now)
+            if card.confidence < _LEAST_CONFIDENCE and now > card.renewed_at + _GRACE_SECS:
+                _retire(run, card, _FADED)
+        expired = "status = 'candidate' AND renewed_at < ?"
+        for card in table.select(db, expired, now - _CANDIDATE_SECS):
+            _retire(run, card, _EXPIRED)
+        retention.purge(run.home, db)
         db.put("upkeep_at", now)
-    for folder, names in (("sessions", "*"), ("inbox", "*.tmp"), ("spool", "*.tmp")):
-        for file in Path(run.home.root, folder).glob(names):
-            if file.stat().st_mtime < now - _KEPT_SECS:
-                file.unlink(missing_ok=True)
+
+
+def _take_back(db: Database, last: float, now: float) -> None:
+    """The clock was ahead at the last upkeep. Undo what only that time did to the cards."""
+    for card in table.select(db, _FADES):
+        _faded(db, card, last, now)
+    early = "status = 'retired' AND replaced_by = '' AND note = ? AND changed_at > ?"
+    for card in table.select(db, early, _FADED, now):
+        card = _faded(db, card, card.changed_at, now)
+        set_status(db, replace(card, note=""), "active")
+    for card in table.select(db, early, _EXPIRED, now):
+        set_status(db, replace(card, note=""), "candidate")
+
+
+def _faded(db: Database, card: Card, start: float, end: float) -> Card:
+    """The card after the time between `start` and `end`, which may run backwards."""
+    fades_from = card.renewed_at + _GRACE_SECS
+    idle = max(end, fades_from) - max(start, fades_from)
+    if not idle:
+        return card
+    confidence = card.confidence * 0.5 ** (idle / _HALF_LIFE_SECS)
+    return table.save(db, replace(card, confidence=min(1.0, round(confidence, 4))))
 
 
 def _retire(run: Run, card: Card, why: str) -> None:
     set_status(run.db, replace(card, note=why), "retired")
     run.summary.retired += 1
-
-
-def _purge(run: Run, now: float) -> None:
-    db = run.db
-    mined_before = "SELECT id FROM windows WHERE mined_at < ?"
-    db.run(
-        f"DELETE FROM observations WHERE window IN ({mined_before})", now - _OBSERVATIONS_KEPT_SECS
-    )
-    db.run(
-        "UPDATE windows SET status = 'purged', body = '' WHERE status = 'mined' AND mined_at < ?",
-        now - _KEPT_SECS,
-    )
-    # A cursor's state holds the agent's last words, which go with the windows.
-    wordless = "SELECT transcript FROM windows GROUP BY transcript HAVING max(body != '') = 0"
-    cursors.drop_agent_words(db, f"path IN ({wordless})")
-    oldest_day = time.strftime("%Y-%m-%d", time.gmtime(now - _RECEIPTS_KEPT_SECS))
-    db.run("DELETE FROM calls WHERE day < ?", oldest_day)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
@@ -17,11 +18,13 @@ class Job:
     transcript_path: str  # a relative path starts at the home
     session_id: str = ""
     cwd: str = ""
-    # The repository as the hook saw it, since a worktree may be gone when the worker runs.
+    # The repository as an earlier release's hook saw it. Today's hook leaves a sighting.
     root: str = ""
     aliases: list[str] = field(default_factory=list)
     live: bool = False  # the session may still be going
-    swept: bool = False  # nobody asked, so records from before the first run are left out
+    automatic: bool = False  # nobody asked, so only what the hook has seen is read
+    parent: str = ""  # for a subagent, the transcript of its session
+    backend: str = ""  # the one that the person chose for this job; no other may take it
     remine_at: float = 0.0  # when the `--from-start` run that this belongs to began
     name: str = ""  # the file in the inbox
 
@@ -54,12 +57,19 @@ def read(home: Home, folder: str, names: Iterable[str] | None = None) -> Listing
     return listing
 
 
+def read_all(home: Home) -> list[Job]:
+    """The queued jobs and the parked ones."""
+    return read(home, home.inbox).jobs + read(home, home.parked).jobs
+
+
 def _load(home: Home, file: Path) -> Job:
     if file.stat().st_size > _MAX_JOB_BYTES or not file.is_file():
         raise ValueError("not a job")
     content = json.loads(file.read_bytes())
     if not isinstance(content, dict) or not content.get("transcript_path"):
         raise ValueError("not a job")
+    if content.get("swept"):  # an earlier release's word for it
+        content["automatic"] = True
     blank = Job("")
     # Keys of a later release are passed over, so that its hook can feed this worker.
     known = {f.name: content[f.name] for f in fields(Job) if content.get(f.name)}
@@ -83,8 +93,10 @@ def merged(jobs: Iterable[Job]) -> list[Job]:
                 placed,
                 session_id=first.session_id or job.session_id,
                 live=first.live and job.live,
-                swept=first.swept and job.swept,
-                remine_at=max(first.remine_at, job.remine_at),
+                automatic=first.automatic and job.automatic,
+                parent=first.parent or job.parent,
+                backend=job.backend or first.backend,
+                remine_at=job.remine_at or first.remine_at,
                 name=first.name,
             )
             job = job if job == first else replace(job, name="")
@@ -100,6 +112,10 @@ def compact(home: Home, jobs: list[Job]) -> list[Job]:
         if job.name not in names:
             finish(home, job)
     return kept
+
+
+def waited_secs(home: Home, job: Job) -> float:
+    return time.time() - os.path.getmtime(os.path.join(home.inbox, job.name))
 
 
 def finish(home: Home, job: Job) -> None:

@@ -15,7 +15,8 @@ from culi_learn.base.log import log_exception
 from culi_learn.base.place import Place
 from culi_learn.cards import outcome, steering
 from culi_learn.cards.card import Card
-from culi_learn.store import exclusions, projects
+from culi_learn.queue import cursors
+from culi_learn.store import erasing, exclusions, projects
 from culi_learn.store.database import Database
 
 Note = dict[str, Any]
@@ -38,20 +39,31 @@ def apply(home: Home, db: Database) -> list[str]:
 
 
 def absorb(home: Home, db: Database) -> None:
-    for name in apply(home, db):
+    stored = apply(home, db)
+    exclusions.save(home, db)
+    for name in stored:
         remove(os.path.join(home.spool, name))
 
 
 def _disable(db: Database, note: Note) -> None:
-    if session := note.get("session_id"):
+    session = note.get("session_id") or ""
+    path = note.get("transcript_path") or ""
+    if session:
         exclusions.add(db, "session", session)
-        # A resumed session may have been read before it was disabled.
-        db.run(
-            "UPDATE windows SET status = 'purged', body = '' WHERE session = ? AND body != ''",
-            session,
-        )
-    if path := note.get("transcript_path"):
-        exclusions.add(db, "transcript", os.path.realpath(path))
+    if path:
+        path = os.path.realpath(path)
+        exclusions.add(db, "transcript", path)
+    # A resumed session may have been read before it was disabled.
+    read = db.rows(
+        "SELECT id, transcript FROM windows WHERE body != '' AND (session = ? OR transcript = ?)",
+        session,
+        path,
+    )
+    erasing.erase_windows(db, [window for window, _ in read])
+    for transcript in {path, *(transcript for _, transcript in read)}:
+        cursors.rewind(db, transcript)
+    if read:
+        erasing.owe_wipe(db)
 
 
 def _delivered(db: Database, note: Note) -> None:

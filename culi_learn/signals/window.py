@@ -25,6 +25,7 @@ class Window(NamedTuple):
     failure: str = ""  # the class of the error
     repeats: int = 0
     wasted_tokens: int = 0
+    folder: str = ""  # where the agent was, which the person may ignore later
 
 
 class Retraction(NamedTuple):

@@ -13,12 +13,19 @@ from culi_learn.base.home import Home, remove
 from culi_learn.store.schema import STEPS
 
 _BUSY_SECS = 60
+_READER_SECS = 5
+_OLDEST_SQLITE = (3, 35)
 
 
 class Database:
     """One connection that threads share; a transaction keeps the others out."""
 
     def __init__(self, path: str) -> None:
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise CuliError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, but 3.35 or later is needed. "
+                "Install culi-learn on another Python: `uv tool install --managed-python .`"
+            )
         self.path = path
         self._connection = sqlite3.connect(
             path, timeout=_BUSY_SECS, isolation_level=None, check_same_thread=False
@@ -78,10 +85,17 @@ class Database:
             )
         self.run("PRAGMA foreign_keys = ON")
 
-    def wipe_free_space(self) -> None:
-        """Leave no deleted text in the file's free pages or in its write-ahead log."""
-        self.run("VACUUM")
-        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+    def wipe_free_space(self) -> bool:
+        """Leave no deleted text in the file's free pages or in its write-ahead log.
+
+        Returns False if a reader still holds the old pages.
+        """
+        with self._lock:
+            self.run("VACUUM")
+            self.rows(f"PRAGMA busy_timeout = {_READER_SECS * 1000}")
+            was_blocked = self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+            self.rows(f"PRAGMA busy_timeout = {_BUSY_SECS * 1000}")
+        return not was_blocked
 
     def copy_to(self, other: "Database") -> None:
         self._connection.backup(other._connection)
@@ -165,7 +179,8 @@ def _verify(db: Database, home: Home) -> None:
 def _damaged(home: Home, cause: object) -> CuliError:
     return CuliError(
         f"{home.database} is damaged ({cause}) and was left as it is. Restore it from a backup, "
-        "or move it away to start again without its cards. Queued jobs are kept."
+        "or move it away to start again without its cards. Queued jobs are kept, and so is what "
+        "you have ignored, disabled or forgotten."
     )
 
 

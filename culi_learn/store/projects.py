@@ -3,7 +3,7 @@
 import os
 
 from culi_learn.base.digest import digest
-from culi_learn.base.place import Place
+from culi_learn.base.place import Place, locate
 from culi_learn.store.aliases import matching_projects
 from culi_learn.store.database import Database
 
@@ -41,10 +41,23 @@ def root_of(db: Database, project: str) -> str:
     return db.value("SELECT root FROM projects WHERE id = ?", project) or ""
 
 
+def checkout_of(db: Database, project: str) -> str:
+    """The project's folder, or "" if another repository stands there now."""
+    root = root_of(db, project)
+    if find(db, locate(root)) != project:
+        return ""
+    return root
+
+
 def _merge(db: Database, old: str, new: str) -> None:
+    was_watched = db.value("SELECT 1 FROM watched WHERE project = ?", new)
     for table in _TABLES_WITH_A_PROJECT:
         db.run(f"UPDATE OR REPLACE {table} SET project = ? WHERE project = ?", new, old)
     db.run("UPDATE OR REPLACE exclusions SET value = ? WHERE value = ?", new, old)
+    # Consent to send diffs was given for one checkout, and must not pass to the other's.
+    if not was_watched:
+        for key in ("patterns_folder", "patterns_born"):
+            db.put(f"{key}:{new}", db.get(f"{key}:{old}"))
     if exported := db.get(f"exported:{old}"):
         db.put(f"exported:{new}", sorted({*exported, *db.get(f"exported:{new}", [])}))
     db.run("DELETE FROM projects WHERE id = ?", old)

@@ -109,6 +109,28 @@ class World:
         assert "Traceback" not in self.log()
         return Reply(json.loads(done.stdout or "{}"))
 
+    def see(self, session, event, env=None, **fields):
+        """Fire a session's hook. Its worker cannot start, so that the test can run its own."""
+        payload = session.payload(event, **fields)
+        program = (
+            "import sys; sys.executable = '/no/such/python'\n"
+            "from culi_learn.hook.main import main; main()"
+        )
+        done = subprocess.run(
+            [sys.executable, "-c", program],
+            input=json.dumps(payload),
+            env=os.environ | (env or {}),
+            capture_output=True,
+            text=True,
+        )
+        assert (done.returncode, done.stderr) == (0, "")
+        assert "Traceback" not in self.log()
+
+    def locked(self):
+        """As if another worker were running."""
+        Home(self.home).create()
+        return worker_lock(Home(self.home))
+
     def start(self, session="s1", source="startup", **options):
         return self.tell("SessionStart", session, source=source, **options)
 

@@ -12,11 +12,12 @@ from culi_learn.hosts.extensions import Extension
 from culi_learn.hosts.marked_block import FileChange
 from culi_learn.llm.choose import NoBackend
 from culi_learn.llm.ledger import CapReached
-from culi_learn.llm.metered import CallFailed, MeteredModel, Question
+from culi_learn.llm.metered import CallFailed, MeteredModel, Question, Withdrawn
 from culi_learn.llm.outage import BackendDown
 from culi_learn.pipelines.evolve import call
 from culi_learn.pipelines.evolve.clusters import PURPOSE, Cluster, clusters_of, drafted
 from culi_learn.pipelines.share.checkout import Checkout
+from culi_learn.store import exclusions
 from culi_learn.store.database import Database
 
 
@@ -69,12 +70,16 @@ class Evolution:
         name = earlier.name if earlier else ""
         existing = [i.extension for i in self._installed if i.extension.name != name]
 
+        def is_current() -> bool:
+            """Whether no card was forgotten or edited, and the project is not ignored by now."""
+            if self._checkout.project in exclusions.mirrored(self._db, "project"):
+                return False
+            found = filter(None, (table.get(self._db, card) for card in cluster.cards))
+            return {card.id: card.text for card in found} == cluster.cards
+
         def store(answer: call.Answer) -> None:
-            now = {
-                card: found.text for card in cluster.cards if (found := table.get(self._db, card))
-            }
-            if now != cluster.cards:
-                return  # one was forgotten or edited while the call was in flight
+            if not is_current():
+                return
             if any(extension.name == answer.covered_by for extension in existing):
                 self._keep(cluster, f"your `{answer.covered_by}` covers it")
             elif not (draft := call.verified(answer, cluster)):
@@ -86,7 +91,10 @@ class Evolution:
 
         request = call.request_for(cluster, existing, earlier)
         try:
-            model.ask(Question(PURPOSE, request, call.Answer.parse, store, tier="strong"))
+            parse = call.Answer.parse
+            model.ask(Question(PURPOSE, request, parse, store, "strong", may_send=is_current))
+        except Withdrawn:
+            self._result.notes.append(f'The cards on "{cluster.topic}" changed meanwhile.')
         except CallFailed as error:
             self._result.problems.append(f'The draft on "{cluster.topic}" failed: {error}')
 

@@ -15,13 +15,14 @@ from culi_learn.cards.holds import hold_reason
 from culi_learn.cards.lifecycle import set_status
 from culi_learn.llm.choose import NoBackend, choose
 from culi_learn.llm.ledger import CapReached
-from culi_learn.llm.metered import CallFailed, MeteredModel, Question
+from culi_learn.llm.metered import CallFailed, MeteredModel, Question, Withdrawn
 from culi_learn.llm.outage import BackendDown
 from culi_learn.pipelines.gen import drafts, prompt
 from culi_learn.pipelines.gen.answer import Claims, Lines
 from culi_learn.pipelines.gen.facts import Facts
 from culi_learn.pipelines.gen.grounding import Grounds
 from culi_learn.pipelines.run import Run
+from culi_learn.store import exclusions
 
 ORIGIN = "gen"
 _LINES, _CARDS = "gen", "gen cards"  # purposes, in the ledger and among the drafts
@@ -59,6 +60,7 @@ class _Generation:
     def __init__(self, run: Run, project: str, facts: Facts) -> None:
         self.run, self.db, self.project, self.facts = run, run.db, project, facts
         self.grounds, self.draft = Grounds(facts), Draft()
+        self._ignored_at_start = self._ignored_folders()
 
     def draft_lines(self) -> None:
         request = prompt.lines_request(self.facts.data)
@@ -121,6 +123,9 @@ class _Generation:
             c for c in cards if c.kind != "pattern" and (c.status != "retired" or c.replaced_by)
         ]
 
+    def _ignored_folders(self) -> list[str]:
+        return exclusions.load(self.run.home, self.db).ignored.folders
+
     def _told(self) -> list[str]:
         return [text for _, text in self.draft.lines]
 
@@ -130,8 +135,13 @@ class _Generation:
         return not objection
 
     def _ask(self, question: Question[Any]) -> None:
+        def may_send() -> bool:
+            return self._ignored_folders() == self._ignored_at_start
+
         try:
-            self._model.ask(question)
+            self._model.ask(replace(question, may_send=may_send))
+        except Withdrawn:
+            raise CuliError("The ignored folders changed meanwhile. Run this again.") from None
         except CapReached as error:
             fix = "Wait for the next UTC day, or raise `daily_usd` or `daily_calls` in the config."
             raise CuliError(f"{error} {fix}") from None

@@ -1,11 +1,14 @@
 """One mining call, and the second transaction: settle it, store its cards, mark its windows."""
 
-from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 
-from culi_learn.cards import lifecycle, outcome
+from culi_learn.cards import lifecycle, outcome, table
 from culi_learn.cards.wording import MAX_CARD_CHARS
+from culi_learn.llm.backend import Request
 from culi_learn.llm.ledger import MINING
-from culi_learn.llm.metered import MeteredModel, Question
+from culi_learn.llm.metered import MeteredModel, Question, Withdrawn
+from culi_learn.pipelines import consent
 from culi_learn.pipelines.mine import live, quotes, windows
 from culi_learn.pipelines.mine.answer import Answer, Observation
 from culi_learn.pipelines.mine.grounding import foreign
@@ -13,16 +16,30 @@ from culi_learn.pipelines.mine.related import request_for
 from culi_learn.pipelines.mine.verify import lessons_from, safe_text
 from culi_learn.pipelines.mine.windows import StoredWindow
 from culi_learn.pipelines.run import Run
-from culi_learn.queue import spool
 
 _MAX_OBSERVATIONS = 5
 
 
-def mine(run: Run, model: MeteredModel, window_ids: Iterable[int]) -> None:
-    spool.absorb(run.home, run.db)  # a session may have been disabled since the run began
-    if sent := windows.load(run.db, window_ids):
+def mine(run: Run, model: MeteredModel, window_ids: list[int]) -> None:
+    """If the person excludes some of the windows before a try, the rest go without them."""
+    while (sent := windows.load(run.db, window_ids)) and not run.is_paused():
         request = request_for(run.db, sent)
-        model.ask(Question(MINING, request, Answer.parse, lambda answer: _store(run, sent, answer)))
+        store = partial(_store, run, sent)
+        may_send = partial(_may_send, run, sent, request)
+        with suppress(Withdrawn):
+            model.ask(Question(MINING, request, Answer.parse, store, may_send=may_send))
+            return
+
+
+def _may_send(run: Run, sent: list[StoredWindow], request: Request) -> bool:
+    consent.catch_up(run.home, run.db)
+    if run.is_paused():
+        return False
+    # Two projects can prove to be one meanwhile, which changes no word of the request.
+    now = windows.load(run.db, (stored.id for stored in sent))
+    if [stored.window for stored in now] != [stored.window for stored in sent]:
+        return False
+    return all(table.get(run.db, card["id"]) for card in request.data["cards"])
 
 
 def _store(run: Run, sent: list[StoredWindow], answer: Answer) -> None:
@@ -39,10 +56,11 @@ def _store(run: Run, sent: list[StoredWindow], answer: Answer) -> None:
         live.record_call(run.db, transcript)
     run.summary.dropped += sum(not found for found in verified)
     for lesson in lessons:
-        if lesson.draft.note:
-            run.summary.note(f'"{lesson.draft.text}" {lesson.draft.note}')
         window = lesson.evidence.window
         for (card,) in run.db.rows("SELECT card FROM evidence WHERE window = ?", window):
+            # Notes are logged, so they name a card by its id, and hold none of its words.
+            if lesson.draft.note:
+                run.summary.note(f"{card}: {lesson.draft.note}")
             if outcome.is_repeat(run.db, card, window):
                 run.summary.note(f"{card}: {outcome.advice(card)}")
 

@@ -1,80 +1,145 @@
 """The first transaction: store a transcript's new windows and move its cursor."""
 
 import os
+import time
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from culi_learn.base.place import Place, locate
+from culi_learn.base.place import Place
 from culi_learn.hosts.discovery import current_path
 from culi_learn.hosts.records import fingerprint, open_transcript
 from culi_learn.hosts.transcript import Transcript
+from culi_learn.pipelines import clock, forks
 from culi_learn.pipelines.guarded import GuardedBuilder
 from culi_learn.pipelines.mine import windows
+from culi_learn.pipelines.mine.permit import Permit
 from culi_learn.pipelines.run import Run
 from culi_learn.queue import cursors
+from culi_learn.queue.cursors import Cursor
 from culi_learn.queue.inbox import Job
 from culi_learn.signals.window import Signal, Window
 from culi_learn.store import exclusions, projects
+from culi_learn.store.exclusions import Excluded, Exclusions
 
 
-def ingest(run: Run, job: Job) -> None:
-    """Raises Excluded, Unreadable or OSError, having stored nothing."""
-    db, path = run.db, current_path(job.key)
-    cursor = cursors.load(db, job.key)
-    excluded = exclusions.load(run.home, db)
-    excluded.check_names(job.key, job.session_id, cursor.project)
-    if job.cwd:
-        excluded.check_place(job.cwd, _place(job, job.cwd, ""))
-    status = os.stat(path)
-    remine = job.remine_at > cursor.remined_at
-    wants_older = cursor.skipped_older and not job.swept
-    with open_transcript(path) as file:
-        if remine or wants_older or fingerprint(file, cursor.offset_bytes) != cursor.fingerprint:
-            cursor = replace(cursor, offset_bytes=0, state={}, skipped_older=False)
-        builder = GuardedBuilder(excluded, partial(_place, job), cursor.state.get("builder"))
-        transcript = Transcript(file, job.key, cursor.offset_bytes, cursor.state.get("reader"))
-        transcript.read(builder.feed)
-        read_so_far = fingerprint(file, transcript.offset)
-    for note in transcript.notes:
-        run.summary.note(f"{path}: {note}")
-    signals = list(_completed(builder.signals, job, status.st_mtime))
-    since = run.home.first_run() if job.swept else 0
-    wanted = [s for s in signals if not isinstance(s, Window) or s.at >= since]
-    with db.transaction():
-        project = cursor.project
-        if wanted and not project:
-            project = projects.register(db, _place(job, builder.started_in, builder.remote))
-        if remine:
-            windows.reopen(db, job.key)
-        exclusions.load(run.home, db).check_names(project)  # it may be ignored by now
-        windows.store(db, job.key, project, wanted)
-        state = {"reader": transcript.saved(builder.redact), "builder": builder.saved()}
+@dataclass(frozen=True)
+class _Reading:
+    cursor: Cursor  # as it stands afterwards
+    signals: list[Signal]
+    place: Place
+    is_remine: bool
+    inherited: set[str]  # hashes of what it copied from a disabled session
+
+
+class Ingestion:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._excluded = exclusions.load(run.home, run.db)
+
+    def ingest(self, job: Job) -> None:
+        """Raises Excluded, Unreadable or OSError, having stored nothing of the session."""
+        home, db = self._run.home, self._run.db
+        while reading := self._read(job, self._current_exclusions()):
+            with db.transaction():
+                # If the person has excluded something meanwhile, it is read again.
+                if self._excluded.stamp == exclusions.stamp(home):
+                    self._store(job, reading)
+                    return
+
+    def _current_exclusions(self) -> Exclusions:
+        if self._excluded.stamp != exclusions.stamp(self._run.home):
+            self._excluded = exclusions.load(self._run.home, self._run.db)
+        return self._excluded
+
+    def _read(self, job: Job, excluded: Exclusions) -> _Reading | None:
+        """None if nothing is new."""
+        permit = Permit(self._run.home, job)
+        cursor = cursors.load(self._run.db, job.key)
+        excluded.check_names(job.key, job.session_id, cursor.project)
+        self._check_start(permit, excluded)
+        path = current_path(job.key)
+        status = os.stat(path)
+        is_remine = job.remine_at not in (0, cursor.remined_at)
+        if is_remine or (cursor.skipped_older and not job.automatic):
+            cursor = replace(cursor.rewound(), skipped_older=False)
+        if cursor.is_at_rest and cursor.file_stamp == cursors.file_stamp(status):
+            return None
+        with open_transcript(path) as file:
+            matches = fingerprint(file, cursor.offset_bytes) == cursor.fingerprint
+            was_rewritten = bool(cursor.offset_bytes) and not matches
+            if was_rewritten:
+                cursor = cursor.rewound()
+            builder = GuardedBuilder(excluded, permit.locate, cursor.state.get("builder"))
+            builder.seen_since = permit.seen_since(was_rewritten=was_rewritten)
+            # What a fork has inherited stands at its start.
+            if permit.may_be_a_fork and (builder.is_muted or not builder.turns):
+                builder.disabled_hashes = forks.disabled_hashes(excluded)
+            transcript = Transcript(file, job.key, cursor.offset_bytes, cursor.state.get("reader"))
+            for part in permit.parts(was_rewritten=was_rewritten):
+                if transcript.offset < part.until_bytes:
+                    builder.out_of_sight = not part.was_seen
+                    if builder.out_of_sight:
+                        builder.mute()
+                    transcript.read_until(part.until_bytes, builder.feed)
+            builder.has_missed |= part.until_bytes < status.st_size
+            transcript.check_recognised()
+            read_so_far = fingerprint(file, transcript.offset)
+        for note in transcript.notes:
+            self._run.summary.note(f"{path}: {note}")
+        if builder.has_left_out:
+            transcript.drop_open_calls()
         moved = replace(
             cursor,
             offset_bytes=transcript.offset,
             fingerprint=read_so_far,
-            state=state,
+            state={"reader": transcript.saved(builder.redact), "builder": builder.saved()},
             file_stamp=cursors.file_stamp(status),
-            project=project,
-            skipped_older=cursor.skipped_older or len(wanted) < len(signals),
-            remined_at=max(cursor.remined_at, job.remine_at),
+            skipped_older=cursor.skipped_older or builder.has_missed,
+            remined_at=job.remine_at or cursor.remined_at,
         )
-        cursors.save(db, moved)
+        signals = list(self._completed(builder.signals, job, status.st_mtime))
+        place = permit.home_place(builder.started_in, builder.remote)
+        return _Reading(moved, signals, place, is_remine, builder.inherited)
 
+    def _check_start(self, permit: Permit, excluded: Exclusions) -> None:
+        if not permit.started_in:
+            return
+        place = permit.home_place("", "")
+        try:
+            excluded.check_place(permit.started_in, place)
+        except Excluded:
+            if excluded.ignored.covering(place):
+                projects.register(self._run.db, place)  # so that its folder is known once gone
+            raise
 
-def _place(job: Job, started_in: str, remote: str) -> Place:
-    """Where the session started. The hook's view stands in when that folder is gone."""
-    if job.aliases and not (os.path.isabs(started_in) and os.path.isdir(started_in)):
-        return Place(job.root, job.aliases)
-    return locate(started_in or job.cwd or os.path.dirname(job.key), remote)
+    def _store(self, job: Job, reading: _Reading) -> None:
+        db = self._run.db
+        project = reading.cursor.project
+        if reading.signals and not project:
+            project = projects.register(db, reading.place)
+        self._excluded.check_names(project)
+        if reading.is_remine:
+            windows.reopen(db, job.key)
+        windows.store(db, job.key, project, reading.signals)
+        cursors.save(db, replace(reading.cursor, project=project))
+        if reading.inherited:  # the host may delete the disabled session before its fork
+            for hashed in reading.inherited:
+                exclusions.add(db, "window", hashed)
+            exclusions.save(self._run.home, db)
 
-
-def _completed(signals: list[Signal], job: Job, modified_at: float) -> Iterator[Signal]:
-    """Fill in the session and the time where the records had none."""
-    for signal in signals:
-        if isinstance(signal, Window):
-            session = signal.session or job.session_id or Path(job.key).stem
-            signal = signal._replace(session=session, at=signal.at or modified_at)
-        yield signal
+    def _completed(self, signals: list[Signal], job: Job, modified_at: float) -> Iterator[Signal]:
+        """Fill in the session and the time where the records had none, or an impossible one."""
+        latest = max((s.at for s in signals if isinstance(s, Window)), default=0.0)
+        written_by = modified_at
+        if clock.is_future(modified_at):
+            written_by = clock.last_sound_time(self._run.home, self._run.db)
+        written_by = min(written_by, time.time())
+        for index, signal in enumerate(signals):
+            if isinstance(signal, Window):
+                at = signal.at or written_by
+                if clock.is_future(latest):
+                    at = min(at, written_by - (len(signals) - index) / 1e6)  # keeps their order
+                session = signal.session or job.session_id or Path(job.key).stem
+                signal = signal._replace(session=session, at=at)
+            yield signal

@@ -2,13 +2,18 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from culi_learn.base.home import Home
 from culi_learn.hosts import discovery
-from culi_learn.queue import cursors, inbox
+from culi_learn.queue import cursors, inbox, sightings
 from culi_learn.queue.inbox import Job
+from culi_learn.queue.sightings import Sighting
 from culi_learn.store.database import Database
+
+_IDLE_SECS = 3600
+_LAST_WRITES_SECS = 60
 
 
 def asked_for(home: Home, paths: Sequence[str | os.PathLike[str]], from_start: bool) -> list[Job]:
@@ -22,17 +27,43 @@ def asked_for(home: Home, paths: Sequence[str | os.PathLike[str]], from_start: b
     return [Job(path, remine_at=began) for path in dict.fromkeys(found)]
 
 
-def swept(home: Home, db: Database) -> list[Job]:
-    """What was written since the first run and is not read yet. A killed client fires no hook."""
-    since = home.first_run()
+def sweep(home: Home, db: Database, queued: Collection[str]) -> list[Job]:
+    """Queue what the sessions that our hook has seen have written since they were last read.
+
+    A killed client fires no last hook, and a subagent none of its own.
+    """
     stamps = dict(map(tuple, db.rows("SELECT path, file_stamp FROM transcripts")))
-    jobs = []
-    for path in discovery.kept_by_hosts():
-        job = Job(path, live=True, swept=True)
-        try:
-            status = os.stat(path)
-        except OSError:
+    added = []
+    for sighting in sightings.load_all(home):
+        if sighting.is_ignored or (sighting.closed_at and sighting.transcript not in queued):
             continue
-        if status.st_mtime >= since and stamps.get(job.key) != cursors.file_stamp(status):
-            jobs.append(job)
+        try:
+            for job in _jobs_of(sighting):
+                stamp = cursors.file_stamp(os.stat(job.transcript_path))
+                if job.key not in queued and stamps.get(job.key) != stamp:
+                    added.append(inbox.add(home, job))
+            _close_if_idle(home, sighting)
+        except (FileNotFoundError, PermissionError):
+            continue  # not written yet, or in another container
+    return added
+
+
+def _jobs_of(sighting: Sighting) -> list[Job]:
+    live = not sighting.closed_at
+    session = Job(sighting.transcript, sighting.session_id, live=live, automatic=True)
+    jobs = [session]
+    since = sighting.last_gap_ended_at
+    if sighting.is_fresh:
+        since = max(since, sighting.first_seen_ns / 1e9 - _LAST_WRITES_SECS)
+    for path in discovery.subagents_of(sighting.transcript, sighting.session_id, since):
+        if live or os.path.getmtime(path) <= sighting.closed_at + _LAST_WRITES_SECS:
+            jobs.append(replace(session, transcript_path=path, parent=sighting.transcript))
     return jobs
+
+
+def _close_if_idle(home: Home, sighting: Sighting) -> None:
+    """A killed session may be resumed out of our sight. Its next hook here opens it again."""
+    status = os.stat(sighting.transcript)
+    if time.time() - status.st_mtime > _IDLE_SECS and not sighting.closed_at:
+        sighting.close(status.st_size)
+        sightings.save(home, sighting)

@@ -16,7 +16,7 @@ _HOUR_SECS = 3600
 def is_live(job: Job) -> bool:
     """A killed client never says that its session has ended, but its file stops changing."""
     try:
-        return job.live and time.time() - os.path.getmtime(job.transcript_path) < _HOUR_SECS
+        return job.live and abs(time.time() - os.path.getmtime(job.transcript_path)) < _HOUR_SECS
     except OSError:
         return False
 
@@ -50,7 +50,7 @@ def record_call(db: Database, transcript: str) -> None:
 
 def _recent_calls(db: Database, transcript: str) -> list[float]:
     stored = db.value("SELECT recent_calls FROM transcripts WHERE path = ?", transcript)
-    return [at for at in json.loads(stored or "[]") if time.time() - at < _HOUR_SECS]
+    return [at for at in json.loads(stored or "[]") if 0 <= time.time() - at < _HOUR_SECS]
 
 
 def _is_too_soon(calls: list[float]) -> bool:

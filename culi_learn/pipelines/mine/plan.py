@@ -20,6 +20,7 @@ class Pending(NamedTuple):
     at: float
     size_bytes: int
     attempts: int
+    seen_offline: bool = False
 
     @property
     def rides_along(self) -> bool:
@@ -32,8 +33,9 @@ Batch = list[Pending]
 
 def pending(db: Database) -> list[Pending]:
     rows = db.rows(
-        "SELECT id, transcript, w.project, kind, cue, opening, at, size_bytes, attempts "
-        "FROM windows w JOIN transcripts ON path = transcript WHERE status = 'pending' "
+        "SELECT id, transcript, w.project, kind, cue, opening, at, size_bytes, attempts, "
+        "seen_offline FROM windows w JOIN transcripts ON path = transcript "
+        "WHERE status = 'pending' "
         "AND w.project NOT IN (SELECT value FROM exclusions WHERE kind = 'project') "
         "AND w.session NOT IN (SELECT value FROM exclusions WHERE kind = 'session') ORDER BY id"
     )

@@ -6,7 +6,7 @@ from culi_learn.hosts.records import Unreadable
 from culi_learn.llm.backend import Backend
 from culi_learn.pipelines.mine import plan, windows
 from culi_learn.pipelines.mine.estimate import estimate_usd
-from culi_learn.pipelines.mine.ingest import ingest
+from culi_learn.pipelines.mine.ingest import Ingestion
 from culi_learn.pipelines.mine.related import request_for
 from culi_learn.pipelines.run import Preview, ProjectShare, Run
 from culi_learn.queue.inbox import Job
@@ -16,11 +16,12 @@ from culi_learn.store.exclusions import Excluded
 
 def preview(run: Run, jobs: list[Job], backend: Backend | None, payer: str) -> Preview:
     """`run.db` must be a scratch copy."""
+    ingestion = Ingestion(run)
     for done, job in enumerate(jobs):
         run.progress.step("Reading", done, len(jobs))
         try:
             with suppress(Excluded):
-                ingest(run, job)
+                ingestion.ingest(job)
         except (Unreadable, OSError) as error:
             run.summary.note(f"{job.key} is unreadable: {error}")
     run.progress.step("Reading", len(jobs), len(jobs))

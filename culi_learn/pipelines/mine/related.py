@@ -27,7 +27,8 @@ def request_for(db: Database, stored: list[StoredWindow]) -> Request:
     cards = [card for card in table.visible_in(db, project) if _is_comparable(card)]
     # Unrelated cards fill what room is left: a lesson may be said again in another language.
     cards = _closest(cards[::-1], lambda card: card.text, topics, _CARD_CHARS, least_share=0)
-    lines = [head(redact(line), 300) for line in instruction_lines(projects.root_of(db, project))]
+    written = instruction_lines(projects.checkout_of(db, project))
+    lines = [head(redact(line), 300) for line in written]
     lines = _closest(lines, str, topics, _INSTRUCTION_CHARS, least_share=0.15)
     return prompt.request(windows, cards, lines)
 

@@ -56,7 +56,8 @@ def _look(run: Run, model: MeteredModel, project: str, git: Git, last_call: int)
 
 def _index_branch(run: Run, model: MeteredModel, project: str, branch: str, work: Work) -> None:
     db = run.db
-    excerpts = work.excerpts(ignored_parts(run.home, db, work.git.folder))
+    left_out = ignored_parts(run.home, db, work.git.folder)
+    excerpts = work.excerpts(left_out)
     request = prompt.request(excerpts)
     key = {"project": project, "purpose": PURPOSE, "name": branch}
     key["input_hash"] = digest(request.text)
@@ -65,6 +66,11 @@ def _index_branch(run: Run, model: MeteredModel, project: str, branch: str, work
     if not excerpts or db.value(sql, *key.values()):
         return
     from culi_learn.pipelines.patterns.answer import Answer
+
+    def may_send() -> bool:
+        if run.is_paused() or not watching.may_send(run.home, db, project, work.git.folder):
+            return False
+        return ignored_parts(run.home, db, work.git.folder) == left_out
 
     def store(answer: Answer) -> None:
         if not watching.may_send(run.home, db, project, work.git.folder):
@@ -78,4 +84,6 @@ def _index_branch(run: Run, model: MeteredModel, project: str, branch: str, work
         pointers.store(run, project, branch, found, excerpts)
         db.upsert("drafts", {**key, "body": ""})
 
-    model.ask(Question(PURPOSE, request, Answer.parse, store, background_share=True))
+    model.ask(
+        Question(PURPOSE, request, Answer.parse, store, background_share=True, may_send=may_send)
+    )

@@ -1,9 +1,11 @@
 """The repositories whose branches are indexed, and what is remembered of each branch."""
 
+import os
+
 from culi_learn.base.errors import UsageError
 from culi_learn.base.git import Git
 from culi_learn.base.home import Home
-from culi_learn.base.place import locate
+from culi_learn.base.place import Place, locate
 from culi_learn.pipelines.consent import is_ignored, require_not_ignored
 from culi_learn.pipelines.patterns import pointers
 from culi_learn.store import projects
@@ -25,6 +27,7 @@ def turn_on(home: Home, db: Database, git: Git) -> str:
         db.insert("watched", {"project": project}, "ON CONFLICT DO NOTHING")
         # Clones share a project but not their branches, so it matters which one was meant.
         db.put(f"patterns_folder:{project}", place.root)
+        db.put(f"patterns_born:{project}", place.aliases_of("born"))
     return project
 
 
@@ -38,13 +41,25 @@ def turn_off(db: Database, project: str) -> int:
 
 
 def folder_of(db: Database, project: str) -> str:
-    """Where the project's branches are read, or "" if it is no longer there."""
-    for folder in (db.get(f"patterns_folder:{project}"), projects.root_of(db, project)):
-        if folder and (place := locate(folder)).root == folder:
-            is_repository = any(alias.startswith("git:") for alias in place.aliases)
-            if is_repository and projects.find(db, place) == project:
-                return place.root
+    """The checkout in which the person turned this on, or "" if it is no longer there."""
+    folder = db.get(f"patterns_folder:{project}")
+    if not folder:
+        return ""
+    if os.path.isdir(folder):
+        place = locate(folder)
+    else:
+        place = locate(projects.root_of(db, project))
+        if not _is_renamed(db, project, place):
+            return ""
+    if place.aliases_of("git") and projects.find(db, place) == project:
+        return place.root
     return ""
+
+
+def _is_renamed(db: Database, project: str, place: Place) -> bool:
+    """Whether this is the very repository that was turned on, and not a clone of it."""
+    born = place.aliases_of("born")
+    return bool(born) and born == db.get(f"patterns_born:{project}")
 
 
 def is_on(db: Database, project: str) -> bool:

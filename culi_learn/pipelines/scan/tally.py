@@ -8,6 +8,7 @@ from culi_learn.base.place import Place, locate
 from culi_learn.hosts import events
 from culi_learn.hosts.records import Unreadable, open_transcript
 from culi_learn.hosts.transcript import Transcript
+from culi_learn.pipelines import forks
 from culi_learn.pipelines.guarded import GuardedBuilder
 from culi_learn.signals.window import Window, settled
 from culi_learn.store.exclusions import Excluded, Exclusions
@@ -33,9 +34,10 @@ class _Counting(GuardedBuilder):
     def __init__(self, excluded: Exclusions) -> None:
         # A scan stores and sends nothing, so only the few lines that it shows are redacted.
         # Finding a folder's repository is left to the parent, unless some project is ignored.
-        ignores = excluded.aliases or excluded.folders[1:]
+        ignores = excluded.ignored.folders
         place_of = cached_locate if ignores else lambda folder, _: Place(folder, [])
         super().__init__(excluded, place_of, redact=str)
+        self.disabled_hashes = forks.disabled_hashes(excluded)
         self.rejections = 0
         self.usage: dict[str, events.TokenUsage] = {}
         self.handlers[events.TokenUsage] = self.on_usage

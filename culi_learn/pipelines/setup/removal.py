@@ -15,12 +15,13 @@ _GRACE_SECS = 15
 # The home may be a folder that also holds the user's own files.
 _OUR_FILES = (
     "inbox/*.json* inbox/failed/*.json spool/*.json* sessions/claude-*.json* "
-    "sessions/codex-*.json* sessions/gemini-*.json* "
+    "sessions/codex-*.json* sessions/gemini-*.json* seen/*.json* "
+    "ignored.txt ignored-repositories.json excluded.jsonl "
     "logs/culi.log* learn.db* config.toml worker.lock migrate.lock "
     "calls/[0-9]*.lock calls/culi-call-* calls/files-[0-9]* "
     "worker.pid paused stopped.json noticed.json installed.json spent.json report.html first-run"
 ).split()
-_OUR_FOLDERS = ("inbox/failed", "inbox", "spool", "sessions", "logs", "calls", "")
+_OUR_FOLDERS = ("inbox/failed", "inbox", "spool", "sessions", "seen", "logs", "calls", "")
 
 
 def stop_worker(home: Home) -> bool:

@@ -10,7 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from culi_learn.base.errors import CuliError
-from culi_learn.base.home import Home
+from culi_learn.base.home import Home, is_disabled
 from culi_learn.cards.card import Card
 from culi_learn.cards.search import search
 from culi_learn.cards.selection import Selection
@@ -34,7 +34,7 @@ def build(home: Home, folder: str, version: str) -> MCPServer:
         """Search the rules and lessons that the user has taught for this project, by keywords."""
         with _explained(), scratch_copy(home) as db:
             spool.apply(home, db)
-            if is_ignored(home, db, folder):
+            if is_disabled() or is_ignored(home, db, folder):
                 return []
             applying = Selection(db.rows, folder).deliverable("1", whole=True)
             found = [card for card in search(db, query[:_MAX_QUERY_CHARS]) if card.id in applying]
@@ -54,7 +54,7 @@ def build(home: Home, folder: str, version: str) -> MCPServer:
 
 
 def _propose(home: Home, folder: str, text: str) -> str:
-    if os.path.exists(home.paused) or os.environ.get("CULI_DISABLE"):
+    if os.path.exists(home.paused) or is_disabled():
         raise CuliError("The user has turned learning off, so nothing was stored.")
     with open_database(home) as db, db.transaction():
         spool.apply(home, db)

@@ -28,7 +28,7 @@ def synthesise_if_due(run: Run, model: MeteredModel, *, force: bool) -> None:
             why = "it takes 3 observations from 2 sessions" if new else "no observation is new"
             run.summary.note(f"Style was not synthesised: {why}.")
         return
-    waited = now - (last["at"] or new[0]["mined_at"] or now)
+    waited = abs(now - (last["at"] or new[0]["mined_at"] or now))  # the clock may have been ahead
     if force or len(new) >= _NEW_FOR_A_CALL or waited >= _WAIT_SECS:
         from culi_learn.pipelines.style.synthesis import synthesise  # loads pydantic
 

@@ -17,6 +17,7 @@ from culi_learn.llm.backend import Request
 from culi_learn.llm.metered import CallFailed, MeteredModel, Question
 from culi_learn.llm.schema import OPTIONAL_TEXT, TEXT, array_of, object_of
 from culi_learn.llm.verdict import Verdict
+from culi_learn.pipelines import consent
 from culi_learn.pipelines.mine.grounding import ungrounded
 from culi_learn.pipelines.run import Run
 from culi_learn.pipelines.style.schedule import LEAST_OBSERVATIONS, LEAST_SESSIONS
@@ -76,9 +77,18 @@ def synthesise(run: Run, model: MeteredModel, rows: list[sqlite3.Row], *, backgr
         run.summary.style += changes.created
         run.db.put("style", done)
 
+    request = _request(run, rows)
+
+    def may_send() -> bool:
+        consent.catch_up(run.home, run.db)
+        kept = {id_ for (id_,) in run.db.rows("SELECT id FROM observations")}
+        if run.is_paused() or not kept.issuperset(row["id"] for row in rows):
+            return False
+        return all(table.get(run.db, card["id"]) for card in request.data["cards"])
+
     try:
         model.ask(
-            Question("style", _request(run, rows), Proposals.parse, store, "strong", background)
+            Question("style", request, Proposals.parse, store, "strong", background, may_send)
         )
     except CallFailed:
         run.db.put("style", done)  # or every run would pay for the same failure
