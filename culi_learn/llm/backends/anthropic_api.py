@@ -40,7 +40,7 @@ class AnthropicBackend(ApiBackend["Anthropic"]):
         self._workspace = self._choose_workspace(settings.pinned, automatic)
         self.account = "the Anthropic API account of ANTHROPIC_API_KEY"
         if self.pin.endpoint.rstrip("/") != _SOURCES.default_endpoint:
-            self.account = f"the API account of ANTHROPIC_API_KEY at {self._server}"
+            self.account += f" at {self._server}"
         if self._workspace:
             self.pin = replace(self.pin, variables={_WORKSPACE_VARIABLE: self._workspace})
             self.account += f", workspace {self._workspace}"
