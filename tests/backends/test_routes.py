@@ -406,11 +406,14 @@ def test_geminis_stored_route_is_read_as_the_client_reads_it(world, use):
 @pytest.mark.parametrize(
     "entry",
     [
+        {"status": 400, "message": "This key has several workspaces: send a workspace id"},
+        {"status": 400, "message": "This model does not support the effort parameter"},
+        {"status": 400, "message": "Invocation with on-demand throughput isn't supported"},
         {"status": 403, "message": "Not available in your region"},
         {"stderr": "Error loading config.toml: unknown variant", "exit": 1},
         {"stderr": "Could not load the default credentials", "exit": 1},
     ],
-    ids=["region", "config", "credentials"],
+    ids=["workspace", "parameter", "throughput", "region", "config", "credentials"],
 )
 def test_a_refused_set_up_costs_no_attempt_and_no_money(world, use, name, entry):
     use(name).will(entry | {"repeat": -1})

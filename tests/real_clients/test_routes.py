@@ -95,6 +95,7 @@ def test_claude_sends_the_routes_credential_and_no_other(world, cloud, route, gi
     assert KEY.encode() not in world.stored_bytes()
     (call,) = receipts(world)
     assert cloud.url.removeprefix("http://") in call["account"]
+    assert not call["model_swapped"]
 
 
 def test_a_stored_token_is_used_though_claude_skips_its_settings(world, cloud):
