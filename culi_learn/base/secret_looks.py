@@ -89,11 +89,13 @@ def could_be_key(word: str) -> bool:
 
 def could_be_password(word: str) -> bool:
     """Words with a number or a sign, as in `plum-otter-42`. Many names look like this too."""
-    if len(word) < 8 or re.match(_NOTATION, word):
+    if not 8 <= len(word) <= 64 or re.match(_NOTATION, word):
         return False
     if re.fullmatch(r"[A-Za-z]+[a-z][013457@$][a-z]{2,}\d*!?|\d{2,4}[-_]?[A-Za-z]{6,}!?", word):
         return word[0].isupper() or not re.match(r"[a-z]+\d", word)
-    found = re.fullmatch(r"[A-Za-z][a-z]{2,}(?:[-_.]?[A-Za-z]{3,20}){0,4}[-_.]?(\d{2,8})!?", word)
+    found = re.fullmatch(
+        r"[A-Za-z][a-z]{2}[A-Za-z]*+(?:[-_.][A-Za-z]{3,}+){0,4}[-_.]?(\d{2,8})!?", word
+    )
     return found is not None and found[1] not in _SIZES
 
 

@@ -86,6 +86,11 @@ def test_names_stay(text):
     assert redact(text) == text
 
 
+def test_a_very_long_word_near_a_credential_is_passed_over():
+    text = "password " + "a" * 200_000
+    assert redact(text) == text
+
+
 def test_redacting_again_changes_nothing():
     chance = random.Random(9)
     values = [PLAIN, WORDY, MARKER, *RANDOM_LOOKING]
