@@ -100,3 +100,10 @@ def test_a_remine_dated_ahead_does_not_block_the_next(world, model, travel):
     for step in (365, -365):
         travel(days=step)
         assert world.learn(session, from_start=True).usage.calls == 1
+
+
+def test_a_cap_that_was_reached_a_year_ahead_is_no_news_today(world, model, travel, monkeypatch):
+    monkeypatch.setenv("CULI_DAILY_CALLS", "0")
+    travel(days=365)
+    assert world.learn(world.session().corrected()).capped
+    assert not world.start().notice

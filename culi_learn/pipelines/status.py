@@ -19,7 +19,7 @@ from culi_learn.store.database import Database
 def status(home: Home, db: Database, settings: Settings, folder: str) -> dict[str, Any]:
     spend, down = ledger.spent(db, ledger.today()), outage.current(db)
     parked = inbox.read(home, home.parked)
-    last_run, last_success = db.get("last_run"), db.get("last_success")
+    last_run, last_success = db.get("last_run"), outage.last_success(db)
     return {
         "home": home.root,
         **_payer(home, settings),

@@ -5,6 +5,8 @@ import time
 from culi_learn.base import quick_json
 from culi_learn.base.home import Home, remove, write_atomic
 
+_LONGEST_SECS = 86_400  # of a notice that has an end
+
 
 def write(home: Home, why: str | None, until: float = float("inf")) -> None:
     from culi_learn.base.redact import redact
@@ -20,4 +22,8 @@ def write(home: Home, why: str | None, until: float = float("inf")) -> None:
 
 def read(home: Home) -> str:
     notice = quick_json.read(home.stopped)
-    return str(notice["why"]) if time.time() < notice.get("until", 0) else ""
+    remaining = notice.get("until", 0) - time.time()
+    is_from_the_future = _LONGEST_SECS < remaining < float("inf")
+    if remaining <= 0 or is_from_the_future:
+        return ""
+    return str(notice["why"])
