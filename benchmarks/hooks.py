@@ -10,13 +10,13 @@ from itertools import count
 from pathlib import Path
 
 from benchmarks.measure import BIN, medians, scratch, seconds
-from culi_learn.base.home import Home
-from culi_learn.base.place import locate
 from culi_learn.cards import table
-from culi_learn.cards.card import Card
 from culi_learn.queue.lock import worker_lock
 from culi_learn.store import projects
+from culi_learn.store.card import Card
 from culi_learn.store.database import open_database
+from culi_learn.system.home import Home
+from culi_learn.system.place import locate
 
 WORDS = (
     "invoice cart schema migration logger cache token route handler fixture deploy cluster queue "

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.measure import BIN, medians, scratch, seconds, seconds_and_peak_mb
-from culi_learn.base.home import Home
-from culi_learn.base.redact import redact
 from culi_learn.queue import inbox
+from culi_learn.redaction.redact import redact
+from culi_learn.system.home import Home
 from tests.support.mock_anthropic import MockAnthropic
 from tests.support.sessions import Session
 

@@ -5,24 +5,25 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
-from culi_learn.base import config
-from culi_learn.base.config import Settings
-from culi_learn.base.errors import CuliError
-from culi_learn.base.home import Home, json_names, write_atomic
 from culi_learn.llm import outage
 from culi_learn.llm.choose import OFFLINE, NoBackend, choose, payer_of
 from culi_learn.llm.ledger import CapReached
 from culi_learn.llm.metered import MeteredModel
 from culi_learn.llm.outage import BackendDown
-from culi_learn.pipelines import background, consent, ignore
-from culi_learn.pipelines.mine import intake
-from culi_learn.pipelines.mine.drain import Drain
-from culi_learn.pipelines.mine.preview import preview
-from culi_learn.pipelines.run import Progress, Run, Summary
+from culi_learn.mine import finding
+from culi_learn.mine.drain import Drain
+from culi_learn.mine.preview import preview
+from culi_learn.privacy import consent, ignore
 from culi_learn.queue import inbox, spool, stop_notice
 from culi_learn.queue.lock import worker_lock
+from culi_learn.run import Progress, Run, Summary
 from culi_learn.store import erasing
 from culi_learn.store.database import open_database, scratch_copy
+from culi_learn.system import config
+from culi_learn.system.config import Settings
+from culi_learn.system.errors import CuliError
+from culi_learn.system.home import Home, json_names, write_atomic
+from culi_learn.upkeep import steps
 
 __all__ = ["Options", "Summary", "learn"]
 
@@ -50,7 +51,7 @@ def learn(options: Options | None = None, progress: Progress | None = None) -> S
     home = Home(options.home)
     settings = _settings(home, options)
     summary = Summary(notes=list(settings.warnings))
-    asked = intake.asked_for(home, options.paths, options.from_start)
+    asked = finding.asked_for(home, options.paths, options.from_start)
     if chosen := _chosen_backend(home, options, settings):
         asked = [replace(job, backend=chosen) for job in asked]
     if options.dry_run:
@@ -159,7 +160,7 @@ class _Worker:
             self._mine(run, drain)
         except NoBackend as error:
             self._stop(str(error))
-        background.free(run)
+        steps.free(run)
         self._report(run, drain)
 
     def _mine(self, run: Run, drain: Drain) -> None:
@@ -196,7 +197,7 @@ class _Worker:
             drain.mine_live_offline()
         drain.finish(offline=False)
         if drain.is_empty and not (summary.capped or summary.backend_down or run.is_paused()):
-            background.with_model(run, model, force_style=self.options.force_style)
+            steps.with_model(run, model, force_style=self.options.force_style)
         for swap in sorted(model.swaps):
             summary.note(swap)
 

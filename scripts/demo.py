@@ -9,8 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from culi_learn.base.home import Home
 from culi_learn.queue.lock import worker_lock
+from culi_learn.system.home import Home
 
 EXAMPLE = Path(__file__).parent.parent / "state.example"
 BIN = Path(sys.executable).parent

@@ -7,13 +7,13 @@ import tempfile
 import time
 from pathlib import Path
 
-from culi_learn.base.config import Settings
-from culi_learn.base.home import Home
 from culi_learn.cards import outcome, table
-from culi_learn.cards.card import Card, Evidence
-from culi_learn.pipelines.report.figures import figures
-from culi_learn.pipelines.report.page import render
+from culi_learn.reports.page.figures import figures
+from culi_learn.reports.page.html_page import render
+from culi_learn.store.card import Card, Evidence
 from culi_learn.store.database import Database, open_database
+from culi_learn.system.config import Settings
+from culi_learn.system.home import Home
 
 DAY = 86_400
 # text, quote, project, status, deliveries

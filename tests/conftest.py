@@ -42,7 +42,7 @@ def detached_workers(world):
         process
         for process in processes
         if process.info["cwd"] == str(world.home)
-        and "culi_learn.cli.background" in (process.info["cmdline"] or ())
+        and "culi_learn.cli.detached_worker" in (process.info["cmdline"] or ())
     ]
 
 

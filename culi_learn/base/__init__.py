@@ -1,1 +1,1 @@
-"""Paths, config, log, redaction, processes and project identity."""
+"""Kept for `culi_learn.base.errors`, which programs import."""

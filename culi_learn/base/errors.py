@@ -1,13 +1,5 @@
-"""Expected failures. Each message names the cause and the fix, and is shown without a traceback."""
+"""The public name of the errors."""
 
+from culi_learn.system.errors import CuliError, UsageError
 
-class CuliError(Exception):
-    """The command could not do its work."""
-
-    exit_status = 1
-
-
-class UsageError(CuliError):
-    """A bad argument, setting or input file."""
-
-    exit_status = 2
+__all__ = ["CuliError", "UsageError"]

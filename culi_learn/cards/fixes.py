@@ -2,10 +2,10 @@
 
 import os
 
-from culi_learn.base.failures import classify
-from culi_learn.base.home import is_within
-from culi_learn.base.shell import commands, first_word
 from culi_learn.cards.selection import Selection
+from culi_learn.language.failures import classify
+from culi_learn.system.home import is_within
+from culi_learn.system.shell import commands, first_word
 
 _MOST_CARDS = 2
 _MAX_CHARS = 20_000

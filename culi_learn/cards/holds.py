@@ -2,7 +2,7 @@
 
 import re
 
-from culi_learn.cards.stance import clauses
+from culi_learn.language.stance import clauses
 
 SCRIPTED = "it came from a scripted session"
 BY_AGENT = "an agent asked for it"

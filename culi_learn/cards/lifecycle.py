@@ -3,10 +3,10 @@
 import time
 from dataclasses import dataclass, replace
 
-from culi_learn.base.text import terms
 from culi_learn.cards import outcome, table
-from culi_learn.cards.card import Card, Evidence, Status, is_future
-from culi_learn.cards.stance import contradicts, is_near_duplicate, is_opposed
+from culi_learn.language.stance import contradicts, is_near_duplicate, is_opposed
+from culi_learn.language.words import terms
+from culi_learn.store.card import Card, Evidence, Status, is_future
 from culi_learn.store.database import Database
 
 SESSIONS_TO_ACTIVATE = 2

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from culi_learn.base.text import terms
 from culi_learn.cards.selection import Selection, any_of
+from culi_learn.language.words import terms
 
 MOST_CARDS = 3
 _PROMPT_CHARS = 4000

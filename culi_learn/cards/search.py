@@ -1,9 +1,9 @@
 """Find cards by their words."""
 
-from culi_learn.base.text import terms
 from culi_learn.cards import table
-from culi_learn.cards.card import Card
 from culi_learn.cards.selection import any_of
+from culi_learn.language.words import terms
+from culi_learn.store.card import Card
 from culi_learn.store.database import Database
 
 _MAX_TERMS = 50

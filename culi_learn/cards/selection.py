@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from culi_learn.base.home import is_within
-from culi_learn.base.languages import languages_in
-from culi_learn.base.markers import CARDS_TAG
-from culi_learn.base.place import locate
+from culi_learn.language.programming import languages_in
 from culi_learn.store.aliases import matching_projects
+from culi_learn.system.home import is_within
+from culi_learn.system.markers import CARDS_TAG
+from culi_learn.system.place import locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

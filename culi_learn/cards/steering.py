@@ -3,14 +3,14 @@
 import time
 from dataclasses import replace
 
-from culi_learn.base.errors import UsageError
 from culi_learn.cards import lifecycle, table
-from culi_learn.cards.card import Card, Evidence
-from culi_learn.cards.guard_pattern import patterns_of
+from culi_learn.cards.guards.pattern import patterns_of
 from culi_learn.cards.holds import BY_AGENT, SCRIPTED
 from culi_learn.cards.lifecycle import EDITED, REMEMBER, Changes, Lesson, set_status
-from culi_learn.cards.stance import contradicts, is_near_duplicate
+from culi_learn.language.stance import contradicts, is_near_duplicate
+from culi_learn.store.card import Card, Evidence
 from culi_learn.store.database import Database
+from culi_learn.system.errors import UsageError
 
 _SHORTEST_PREFIX = 3
 

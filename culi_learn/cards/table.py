@@ -3,10 +3,10 @@
 import sqlite3
 from dataclasses import asdict, fields
 
-from culi_learn.base.digest import digest
-from culi_learn.base.text import terms
-from culi_learn.cards.card import Card, Evidence
+from culi_learn.language.words import terms
+from culi_learn.store.card import Card, Evidence
 from culi_learn.store.database import Database
+from culi_learn.system.digest import digest
 
 
 def select(db: Database, where: str = "1", *values: object) -> list[Card]:

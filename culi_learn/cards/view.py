@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from culi_learn.cards import outcome, table
-from culi_learn.cards.card import Card
 from culi_learn.store import projects
+from culi_learn.store.card import Card
 from culi_learn.store.database import Database
 
 

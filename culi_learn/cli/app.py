@@ -33,9 +33,9 @@ COMMANDS = {
     "status": ("status", "Set-up and health"),
     "doctor": ("doctor", "Set-up and health"),
     "retry": ("status", "Set-up and health"),
-    "pause": ("switches", "Set-up and health"),
-    "resume": ("switches", "Set-up and health"),
-    "ignore": ("switches", "Set-up and health"),
+    "pause": ("privacy", "Set-up and health"),
+    "resume": ("privacy", "Set-up and health"),
+    "ignore": ("privacy", "Set-up and health"),
 }
 
 

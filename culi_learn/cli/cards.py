@@ -6,11 +6,7 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from culi_learn.base.errors import UsageError
-from culi_learn.base.home import Home
-from culi_learn.base.text import count, head, one_line
 from culi_learn.cards import outcome, steering, table
-from culi_learn.cards.card import SCOPES, Kind, Status
 from culi_learn.cards.search import search
 from culi_learn.cards.selection import Selection
 from culi_learn.cards.view import describe
@@ -18,6 +14,10 @@ from culi_learn.cli.options import CardId, JsonFlag
 from culi_learn.cli.output import compact, print_json, print_table, say, say_fields
 from culi_learn.cli.scopes import where
 from culi_learn.cli.state import snapshot
+from culi_learn.store.card import SCOPES, Kind, Status
+from culi_learn.system.errors import UsageError
+from culi_learn.system.home import Home
+from culi_learn.system.text import count, head, one_line
 
 
 def cards(

@@ -4,10 +4,10 @@ from dataclasses import asdict
 
 import typer
 
-from culi_learn.base.home import Home
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import print_json, say_labelled
-from culi_learn.pipelines.setup.doctor import checks
+from culi_learn.setup.doctor import checks
+from culi_learn.system.home import Home
 
 
 def doctor(as_json: JsonFlag = False) -> None:

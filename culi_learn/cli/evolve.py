@@ -6,10 +6,6 @@ from typing import Annotated
 
 import typer
 
-from culi_learn.base import config
-from culi_learn.base.errors import UsageError
-from culi_learn.base.home import Home
-from culi_learn.base.text import count
 from culi_learn.cli import file_changes
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import dollars, print_json, say
@@ -17,7 +13,11 @@ from culi_learn.cli.state import editable
 from culi_learn.hosts.folders import HOST_NAMES
 from culi_learn.llm.choose import NoBackend, choose
 from culi_learn.llm.metered import MeteredModel, Totals
-from culi_learn.pipelines.share.checkout import EVERYWHERE, checkout_at
+from culi_learn.privacy.checkout import EVERYWHERE, checkout_at
+from culi_learn.system import config
+from culi_learn.system.errors import UsageError
+from culi_learn.system.home import Home
+from culi_learn.system.text import count
 
 
 def evolve(
@@ -36,7 +36,7 @@ def evolve(
 
     Example: culi evolve --target claude --apply
     """
-    from culi_learn.pipelines.evolve.drafting import Evolution  # pydantic would slow --help
+    from culi_learn.evolve.drafting import Evolution  # pydantic would slow --help
 
     if target.lower() not in HOST_NAMES:
         raise UsageError(f"--target is {target!r}, but it must be one of {', '.join(HOST_NAMES)}.")

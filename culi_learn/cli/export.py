@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from culi_learn.base.errors import UsageError
-from culi_learn.base.home import Home
 from culi_learn.cli import file_changes
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import print_json, say
 from culi_learn.cli.state import editable, snapshot
-from culi_learn.pipelines.share import exporting
-from culi_learn.pipelines.share.checkout import EVERYWHERE, all_checkouts, checkout_at
+from culi_learn.privacy.checkout import EVERYWHERE, all_checkouts, checkout_at
+from culi_learn.share import exporting
+from culi_learn.system.errors import UsageError
+from culi_learn.system.home import Home
 
 _TARGET_HELP = (
     "rules (.claude/rules/culi.md, the default), claude (CLAUDE.md), codex (AGENTS.md), "

@@ -1,7 +1,7 @@
 """Show the files that a command writes, or would."""
 
 from culi_learn.cli.output import say
-from culi_learn.hosts.marked_block import FileChange
+from culi_learn.documents.marked_block import FileChange
 
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 

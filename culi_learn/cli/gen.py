@@ -7,23 +7,23 @@ from typing import Annotated, Any
 import typer
 import yaml
 
-from culi_learn.base import config
-from culi_learn.base.errors import UsageError
-from culi_learn.base.git import Git
-from culi_learn.base.home import Home
-from culi_learn.base.place import locate
-from culi_learn.base.text import count
 from culi_learn.cli.file_changes import show_diff
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import dollars, print_json, say
 from culi_learn.cli.progress import ProgressDisplay
 from culi_learn.cli.state import snapshot
 from culi_learn.hosts.instructions import context_change
-from culi_learn.pipelines import consent
-from culi_learn.pipelines.gen import target
-from culi_learn.pipelines.gen.facts import Facts, collect
+from culi_learn.privacy import consent
+from culi_learn.repository.gen import target
+from culi_learn.repository.gen.facts import Facts, collect
 from culi_learn.store import projects
 from culi_learn.store.database import Database, open_database
+from culi_learn.system import config
+from culi_learn.system.errors import UsageError
+from culi_learn.system.git import Git
+from culi_learn.system.home import Home
+from culi_learn.system.place import locate
+from culi_learn.system.text import count
 
 
 class Host(StrEnum):
@@ -82,8 +82,8 @@ def _facts(home: Home, db: Database, git: Git, host: str) -> Facts:
 
 def _generate(home: Home, git: Git, host: str, backend: str | None, apply: bool) -> dict[str, Any]:
     # These bring in pydantic, which --facts does without.
-    from culi_learn.pipelines.gen.generate import Draft, generate
-    from culi_learn.pipelines.run import Progress, Run
+    from culi_learn.repository.gen.generate import Draft, generate
+    from culi_learn.run import Progress, Run
 
     settings = config.load(home, backend=backend)
     with open_database(home) as db, ProgressDisplay() as display:

@@ -4,12 +4,8 @@ from typing import Annotated
 
 import typer
 
-from culi_learn.base.errors import UsageError
-from culi_learn.base.home import Home
-from culi_learn.base.text import count
 from culi_learn.cards import steering
-from culi_learn.cards.card import Card
-from culi_learn.cards.guard_pattern import checked, patterns_of
+from culi_learn.cards.guards.pattern import checked, patterns_of
 from culi_learn.cards.view import describe
 from culi_learn.cli.options import JsonFlag, YesFlag
 from culi_learn.cli.output import answer, confirm, interactive, print_json, print_table, say
@@ -17,9 +13,13 @@ from culi_learn.cli.progress import ProgressDisplay
 from culi_learn.cli.state import editable, refuse_agents
 from culi_learn.hosts.folders import HOST_NAMES
 from culi_learn.hosts.switches import switched_off
-from culi_learn.pipelines.guard_history import History, past_matches
-from culi_learn.pipelines.setup.wiring import sync_guard_hooks
+from culi_learn.reports.guard_history import History, past_matches
+from culi_learn.setup.wiring import sync_guard_hooks
+from culi_learn.store.card import Card
 from culi_learn.store.database import Database
+from culi_learn.system.errors import UsageError
+from culi_learn.system.home import Home
+from culi_learn.system.text import count
 
 _SHOWN = 8
 

@@ -5,17 +5,17 @@ from typing import Annotated
 
 import typer
 
-from culi_learn.base import config
-from culi_learn.base.home import Home
-from culi_learn.base.text import count
 from culi_learn.cards.view import describe
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import print_json, print_table, say
 from culi_learn.cli.state import editable, snapshot
 from culi_learn.hosts.folders import in_agents_shell
-from culi_learn.pipelines.consent import require_not_ignored
-from culi_learn.pipelines.share import importing, sources
-from culi_learn.pipelines.share.checkout import all_checkouts, checkout_at
+from culi_learn.privacy.checkout import all_checkouts, checkout_at
+from culi_learn.privacy.consent import require_not_ignored
+from culi_learn.share import importing, sources
+from culi_learn.system import config
+from culi_learn.system.home import Home
+from culi_learn.system.text import count
 
 
 def import_(

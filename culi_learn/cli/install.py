@@ -4,10 +4,6 @@ from typing import Annotated
 
 import typer
 
-from culi_learn.base import config
-from culi_learn.base.config import Pin, Settings
-from culi_learn.base.errors import CuliError, UsageError
-from culi_learn.base.home import Home
 from culi_learn.cli.options import JsonFlag, YesFlag
 from culi_learn.cli.output import confirm, dollars, print_json, say, say_fields
 from culi_learn.hosts.folders import HOST_NAMES
@@ -16,9 +12,13 @@ from culi_learn.hosts.registration import SettingsFile
 from culi_learn.hosts.switches import switched_off
 from culi_learn.llm.backend import Backend
 from culi_learn.llm.choose import OFFLINE, NoneChosen, choose_afresh, payer_of
-from culi_learn.pipelines.setup import pinning, removal, wiring
 from culi_learn.queue import stop_notice
+from culi_learn.setup import pinning, removal, wiring
 from culi_learn.store.database import scratch_copy
+from culi_learn.system import config
+from culi_learn.system.config import Pin, Settings
+from culi_learn.system.errors import CuliError, UsageError
+from culi_learn.system.home import Home
 
 Hosts = Annotated[
     list[str] | None, typer.Option("--host", help="claude, codex or gemini; may be repeated.")

@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 
 from culi_learn import worker
-from culi_learn.base.text import count
 from culi_learn.cli.options import JsonFlag, YesFlag
 from culi_learn.cli.output import dollars, interactive, print_json, print_table, say
 from culi_learn.cli.progress import ProgressDisplay
-from culi_learn.pipelines.run import Preview, Progress, Summary
+from culi_learn.run import Preview, Progress, Summary
+from culi_learn.system.text import count
 
 
 def learn(

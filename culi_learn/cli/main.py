@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from culi_learn.base.errors import CuliError
+from culi_learn.system.errors import CuliError
 
 
 def main() -> None:

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from culi_learn import __version__
-from culi_learn.base.errors import CuliError, UsageError
-from culi_learn.base.home import Home
+from culi_learn.system.errors import CuliError, UsageError
+from culi_learn.system.home import Home
 
 
 def mcp(
@@ -26,6 +26,6 @@ def mcp(
             "`culi mcp` needs the MCP SDK, which is an extra. In your copy of culi-learn's source, "
             "run `uv tool install --force '.[mcp]'` or `pip install '.[mcp]'`."
         )
-    from culi_learn.pipelines.share.mcp_server import build
+    from culi_learn.share.mcp_server import build
 
     build(Home(), str(folder), __version__).run()

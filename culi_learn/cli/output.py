@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
-from culi_learn.base.errors import CuliError, UsageError
-from culi_learn.base.text import one_line
+from culi_learn.system.errors import CuliError, UsageError
+from culi_learn.system.text import one_line
 
 if TYPE_CHECKING:
     from rich.console import Console

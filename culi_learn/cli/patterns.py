@@ -6,18 +6,18 @@ from typing import Annotated, Any
 
 import typer
 
-from culi_learn.base.git import Git
-from culi_learn.base.home import Home
-from culi_learn.base.place import locate
-from culi_learn.base.text import count
 from culi_learn.cards.view import iso
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import print_json, print_table, say
 from culi_learn.cli.state import snapshot
-from culi_learn.pipelines.patterns import pointers, watching
-from culi_learn.pipelines.patterns.indexing import MAX_CALLS
+from culi_learn.repository.patterns import pointers, watching
+from culi_learn.repository.patterns.indexing import MAX_CALLS
 from culi_learn.store import projects
 from culi_learn.store.database import Database, open_database
+from culi_learn.system.git import Git
+from culi_learn.system.home import Home
+from culi_learn.system.place import locate
+from culi_learn.system.text import count
 
 
 class Switch(StrEnum):

@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from culi_learn.base import config
-from culi_learn.base.errors import UsageError
-from culi_learn.base.home import Home, write_atomic
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import answer
 from culi_learn.cli.state import snapshot
-from culi_learn.pipelines.report.figures import figures
-from culi_learn.pipelines.report.page import render
+from culi_learn.reports.page.figures import figures
+from culi_learn.reports.page.html_page import render
+from culi_learn.system import config
+from culi_learn.system.errors import UsageError
+from culi_learn.system.home import Home, write_atomic
 
 
 def report(

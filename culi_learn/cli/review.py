@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import typer
 
-from culi_learn.base.errors import UsageError
-from culi_learn.base.home import Home
-from culi_learn.base.text import one_line
 from culi_learn.cards import steering, table
-from culi_learn.cards.card import Card
+from culi_learn.cards.dictation import card_text
 from culi_learn.cards.view import describe
-from culi_learn.cards.wording import card_text
 from culi_learn.cli.cards import show_card
 from culi_learn.cli.output import ask_text, interactive, say
 from culi_learn.cli.scopes import with_scope
 from culi_learn.cli.state import steerable
+from culi_learn.store.card import Card
 from culi_learn.store.database import Database
+from culi_learn.system.errors import UsageError
+from culi_learn.system.home import Home
+from culi_learn.system.text import one_line
 
 _KEYS = "[a]pprove  [e]dit  [r]eject  [c]hange scope  [s]kip  [q]uit"
 _SCOPES = {"g": "global", "l": "language", "p": "project", "b": "branch"}

@@ -3,15 +3,15 @@
 from importlib import import_module
 from typing import Any
 
-from culi_learn.base import config
-from culi_learn.base.home import Home
-from culi_learn.base.text import count, head, one_line
 from culi_learn.cli.output import compact, dollars, print_json, print_table, say
 from culi_learn.cli.progress import ProgressDisplay
 from culi_learn.cli.state import snapshot
 from culi_learn.hosts import discovery
 from culi_learn.hosts.folders import HOST_NAMES
-from culi_learn.pipelines.scan import report
+from culi_learn.reports.scan import report
+from culi_learn.system import config
+from culi_learn.system.home import Home
+from culi_learn.system.text import count, head, one_line
 
 _SHOWN = 6
 

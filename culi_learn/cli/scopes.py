@@ -4,12 +4,12 @@ import os
 from dataclasses import replace
 from typing import Any
 
-from culi_learn.base.errors import UsageError
-from culi_learn.base.languages import LANGUAGES
-from culi_learn.base.place import locate
-from culi_learn.cards.card import Card
+from culi_learn.language.programming import LANGUAGES
 from culi_learn.store import projects
+from culi_learn.store.card import Card
 from culi_learn.store.database import Database
+from culi_learn.system.errors import UsageError
+from culi_learn.system.place import locate
 
 SCOPE_HELP = "global, project, language:NAME, or branch[:GLOB]."
 

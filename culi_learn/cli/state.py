@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from culi_learn.base.errors import CuliError
-from culi_learn.base.home import Home, json_names
 from culi_learn.cli.output import interactive
 from culi_learn.hosts.folders import in_agents_shell
 from culi_learn.store.database import Database, open_database, scratch_copy
+from culi_learn.system.errors import CuliError
+from culi_learn.system.home import Home, json_names
 
 
 @contextmanager
@@ -23,7 +23,7 @@ def snapshot(home: Home) -> Iterator[Database]:
 
 @contextmanager
 def editable(home: Home) -> Iterator[Database]:
-    from culi_learn.pipelines import consent
+    from culi_learn.privacy import consent
 
     with open_database(home) as db:
         consent.catch_up(home, db)
@@ -33,7 +33,7 @@ def editable(home: Home) -> Iterator[Database]:
 @contextmanager
 def steerable(home: Home) -> Iterator[Database]:
     """For changing cards: the pre-tool hook comes and goes with the active guards."""
-    from culi_learn.pipelines.setup import wiring  # `culi scan` does without it
+    from culi_learn.setup import wiring  # `culi scan` does without it
 
     with editable(home) as db:
         had_guards = wiring.has_guards(db)

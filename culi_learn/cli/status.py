@@ -5,17 +5,17 @@ from typing import Annotated, Any
 
 import typer
 
-from culi_learn.base import config
-from culi_learn.base.home import Home
-from culi_learn.base.text import count
 from culi_learn.cards.selection import BUDGET_TOKENS
 from culi_learn.cli.calls import latest_calls, show_calls
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import dollars, print_json, print_table, say, say_fields
 from culi_learn.cli.state import snapshot
-from culi_learn.pipelines.status import status as gather
 from culi_learn.queue import attempts
+from culi_learn.reports.status import status as gather
 from culi_learn.store.database import open_database
+from culi_learn.system import config
+from culi_learn.system.home import Home
+from culi_learn.system.text import count
 
 
 def status(

@@ -6,22 +6,22 @@ from typing import Annotated
 
 import typer
 
-from culi_learn.base import config
-from culi_learn.base.errors import CuliError, UsageError
-from culi_learn.base.home import Home
 from culi_learn.cards import steering
-from culi_learn.cards.card import Card
+from culi_learn.cards.dictation import card_text
 from culi_learn.cards.holds import BY_AGENT, REVIEW_FIRST, hold_reason
 from culi_learn.cards.view import describe
-from culi_learn.cards.wording import card_text
 from culi_learn.cli.options import CardId, CardIds, JsonFlag
 from culi_learn.cli.output import answer, ask_text, interactive
 from culi_learn.cli.scopes import SCOPE_HELP, where, with_scope
 from culi_learn.cli.state import refuse_agents, steerable
 from culi_learn.hosts.folders import in_agents_shell
-from culi_learn.pipelines import forget as forgetting
+from culi_learn.privacy import forget as forgetting
 from culi_learn.store import erasing
+from culi_learn.store.card import Card
 from culi_learn.store.database import Database
+from culi_learn.system import config
+from culi_learn.system.errors import CuliError, UsageError
+from culi_learn.system.home import Home
 
 _STALE_FILE = "{} still has the old text. `culi export --apply` updates it."
 

@@ -3,14 +3,14 @@
 import os
 import time
 
-from culi_learn.base.errors import UsageError
-from culi_learn.base.home import Home, plain_name
-from culi_learn.base.ignore_list import IgnoreList
-from culi_learn.base.place import locate
 from culi_learn.hook.payload import Payload
-from culi_learn.queue import sightings
+from culi_learn.privacy import sightings
+from culi_learn.privacy.ignore_list import IgnoreList
+from culi_learn.privacy.sightings import Sighting
 from culi_learn.queue.publish import publish_note
-from culi_learn.queue.sightings import Sighting
+from culi_learn.system.errors import UsageError
+from culi_learn.system.home import Home, plain_name
+from culi_learn.system.place import locate
 
 _WITH_A_HISTORY = ("resume", "fork")
 

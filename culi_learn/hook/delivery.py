@@ -1,13 +1,13 @@
 """Put cards in front of the agent: at the start of a context, and on each prompt."""
 
-from culi_learn.base.home import Home
-from culi_learn.base.markers import DICTATION
 from culi_learn.cards.selection import CHANGED_SINCE, HEADING, STANDING, bullet, fitting
 from culi_learn.hook.consent import see_session
 from culi_learn.hook.memory import Memory
 from culi_learn.hook.payload import Payload
 from culi_learn.hook.reply import Reply, reply
 from culi_learn.hook.session import Session, record_delivery
+from culi_learn.system.home import Home
+from culi_learn.system.markers import DICTATION
 
 # Gemini CLI does not say when it has compressed the context, so its cards come again in time.
 _GEMINI_PROMPTS_BETWEEN_DELIVERIES = 20

@@ -4,11 +4,11 @@ import gc
 import os
 import sys
 
-from culi_learn.base import quick_json
-from culi_learn.base.home import Home, is_disabled
-from culi_learn.base.markers import PROBE_EVENT
 from culi_learn.hook.payload import Payload
 from culi_learn.hook.stdin import read_payload
+from culi_learn.system import quick_json
+from culi_learn.system.home import Home, is_disabled
+from culi_learn.system.markers import PROBE_EVENT
 
 # event -> (module, function). Only the module that an event needs is imported.
 _HANDLERS = {
@@ -41,7 +41,7 @@ def _handle(home: Home, payload: Payload) -> object:
     if payload.event == PROBE_EVENT:
         return {"home": home.root}
     if payload.unknown_arguments:
-        from culi_learn.base.log import log
+        from culi_learn.system.log import log
 
         home.create()
         log(home, f"hook: ignoring the arguments {payload.unknown_arguments}")
@@ -64,7 +64,7 @@ def _is_in_settings(payload: Payload) -> bool:
 
 def _log_failure(home: Home | None) -> None:
     try:
-        from culi_learn.base.log import log_exception
+        from culi_learn.system.log import log_exception
 
         home = home or Home()
         home.create()

@@ -6,11 +6,11 @@ from __future__ import annotations
 import _sqlite3
 import os
 
-from culi_learn.base import quick_json
-from culi_learn.base.home import Home, json_names
 from culi_learn.cards.selection import Selection
 from culi_learn.hook.payload import Payload
 from culi_learn.store.schema import STEPS
+from culi_learn.system import quick_json
+from culi_learn.system.home import Home, json_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

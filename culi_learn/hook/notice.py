@@ -3,13 +3,13 @@
 import os
 import time
 
-from culi_learn.base import quick_json
-from culi_learn.base.home import Home, json_names, write_atomic
-from culi_learn.base.text import count, head, one_line
 from culi_learn.cards.selection import CHANGED_SINCE
 from culi_learn.hook.memory import Memory
 from culi_learn.hook.payload import Payload
 from culi_learn.queue import stop_notice
+from culi_learn.system import quick_json
+from culi_learn.system.home import Home, json_names, write_atomic
+from culi_learn.system.text import count, head, one_line
 
 _REMINDER_SECS = 86_400
 

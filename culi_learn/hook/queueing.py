@@ -3,12 +3,12 @@
 import os
 import sys
 
-from culi_learn.base.detach import detach
-from culi_learn.base.home import Home
 from culi_learn.hook.consent import see_session
 from culi_learn.hook.payload import Payload
-from culi_learn.queue import sightings
+from culi_learn.privacy import sightings
 from culi_learn.queue.publish import publish_job
+from culi_learn.system.detach import detach
+from culi_learn.system.home import Home
 
 
 def queue_session(home: Home, payload: Payload) -> None:
@@ -33,4 +33,4 @@ def queue_session(home: Home, payload: Payload) -> None:
 def start_worker(home: Home) -> None:
     os.environ["CULI_HOME"] = home.root  # it may have been relative to the project
     # -P keeps a module in the working directory from shadowing one of ours.
-    detach([sys.executable, "-P", "-m", "culi_learn.cli.background"], home.root)
+    detach([sys.executable, "-P", "-m", "culi_learn.cli.detached_worker"], home.root)

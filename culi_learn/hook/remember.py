@@ -3,19 +3,19 @@
 import os
 import time
 
-from culi_learn.base.errors import UsageError
-from culi_learn.base.home import Home
-from culi_learn.base.ignore_list import IgnoreList
-from culi_learn.base.place import locate
-from culi_learn.base.text import terms
+from culi_learn.cards.dictation import card_text, dictated, remembered_id
 from culi_learn.cards.holds import REVIEW_FIRST, SCRIPTED, hold_reason
 from culi_learn.cards.selection import any_of
-from culi_learn.cards.stance import contradicts
-from culi_learn.cards.wording import card_text, dictated, remembered_id
 from culi_learn.hook.memory import Memory
 from culi_learn.hook.payload import Payload
+from culi_learn.language.stance import contradicts
+from culi_learn.language.words import terms
+from culi_learn.privacy.ignore_list import IgnoreList
 from culi_learn.queue.publish import publish_note
 from culi_learn.store.aliases import any_ignored
+from culi_learn.system.errors import UsageError
+from culi_learn.system.home import Home
+from culi_learn.system.place import locate
 
 
 def remember(
@@ -71,7 +71,7 @@ def _reviewed_first(home: Home) -> str:
     # Parsing the config would double the hook's time, and it is rarely needed.
     if not any(b"review" in line and b"true" in line.partition(b"#")[0] for line in lines):
         return ""
-    from culi_learn.base import config
+    from culi_learn.system import config
 
     try:
         return REVIEW_FIRST if config.load(home).review_first else ""

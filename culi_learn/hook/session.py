@@ -4,11 +4,11 @@ import os
 import time
 from binascii import crc32
 
-from culi_learn.base import quick_json
-from culi_learn.base.home import Home, plain_name, write_atomic
 from culi_learn.hook.memory import Memory
 from culi_learn.hook.payload import Payload
 from culi_learn.queue.publish import publish_note
+from culi_learn.system import quick_json
+from culi_learn.system.home import Home, plain_name, write_atomic
 
 
 class Session:

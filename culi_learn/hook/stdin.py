@@ -4,7 +4,7 @@ import _signal  # type: ignore[import-not-found]  # `signal` would import `enum`
 import os
 import sys
 
-from culi_learn.base import quick_json
+from culi_learn.system import quick_json
 
 MAX_PAYLOAD_BYTES = 16_000_000
 _FIRST_BYTE_SECS = 60  # a busy host can be slow to begin, and its job must not be lost

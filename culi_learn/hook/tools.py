@@ -1,17 +1,17 @@
 """Around a tool call: guards before it, and the known fix after it has failed."""
 
-from culi_learn.base.home import Home
 from culi_learn.cards.selection import bullet
 from culi_learn.hook.memory import Memory
 from culi_learn.hook.payload import Payload
 from culi_learn.hook.reply import Reply, denial, reply
+from culi_learn.system.home import Home
 
 _ALARMS = ("error", "fatal", "fail", "denied", "not found", "no such", "unknown", "no module")
 
 
 def before_tool(home: Home, payload: Payload) -> Reply:
     """Only ever denies: an "allow" would skip the user's own permission check."""
-    from culi_learn.cards.guarding import violated
+    from culi_learn.cards.guards.matching import violated
 
     memory = Memory(home, payload)
     texts = dict(map(tuple, memory.rows("id, text", "id IN (SELECT card FROM guards)")))

@@ -4,8 +4,8 @@ import glob
 import os
 from collections.abc import Iterable, Iterator
 
-from culi_learn.base.errors import UsageError
 from culi_learn.hosts.folders import config_folder
+from culi_learn.system.errors import UsageError
 
 _TRANSCRIPT_FOLDERS = {
     "claude": ("projects",),

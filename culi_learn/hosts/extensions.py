@@ -9,10 +9,10 @@ from pathlib import Path
 
 import tomlkit
 
-from culi_learn.base.digest import digest
-from culi_learn.base.errors import UsageError
-from culi_learn.hosts import markdown, marked_block
+from culi_learn.documents import markdown, marked_block
 from culi_learn.hosts.folders import config_folder
+from culi_learn.system.digest import digest
+from culi_learn.system.errors import UsageError
 
 KINDS = ("skill", "command", "agent")
 _SKILL = "skills/*/SKILL.md"

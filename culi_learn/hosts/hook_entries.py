@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from culi_learn.base import quick_json
-from culi_learn.base.shell import first_word
 from culi_learn.hosts.folders import config_folder
+from culi_learn.system import quick_json
+from culi_learn.system.shell import first_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

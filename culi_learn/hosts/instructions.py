@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from culi_learn.base.errors import UsageError
-from culi_learn.hosts import marked_block
+from culi_learn.documents import marked_block
+from culi_learn.documents.marked_block import FileChange
 from culi_learn.hosts.folders import config_folder
-from culi_learn.hosts.marked_block import FileChange
+from culi_learn.system.errors import UsageError
 
 _IN_PROJECT = (
     *("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", ".claude/rules/*.md"),

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from culi_learn.base.errors import UsageError
-from culi_learn.base.place import locate
-from culi_learn.hosts import markdown, marked_block
+from culi_learn.documents import markdown, marked_block
 from culi_learn.hosts.folders import config_folder
 from culi_learn.hosts.instructions import CODEX_MAX_BYTES, context_file, memory_file
+from culi_learn.system.errors import UsageError
+from culi_learn.system.place import locate
 
 _MEMORY_MAX_LINES, _MEMORY_MAX_BYTES = 200, 25_000
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")

@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from culi_learn.base.errors import UsageError
-from culi_learn.base.home import write_atomic
 from culi_learn.hosts.hook_entries import entry, group, hooks_in, our_program
+from culi_learn.system.errors import UsageError
+from culi_learn.system.home import write_atomic
 
 
 class SettingsFile:

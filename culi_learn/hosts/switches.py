@@ -7,9 +7,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from culi_learn.base.text import count
 from culi_learn.hosts.hook_entries import hooks_in, our_program
 from culi_learn.hosts.registration import SettingsFile
+from culi_learn.system.text import count
 
 CODEX_APPROVAL = "Start Codex, and approve the new hooks at its “Hooks need review” prompt."
 

@@ -5,13 +5,13 @@ import math
 from collections.abc import Iterable
 from typing import IO
 
-from culi_learn.base.text import count
-from culi_learn.hosts.claude.reader import ClaudeReader
-from culi_learn.hosts.codex.reader import CodexReader
-from culi_learn.hosts.events import Emit, Event
-from culi_learn.hosts.gemini.reader import GeminiReader
-from culi_learn.hosts.reader import Reader, Record, Redact
-from culi_learn.hosts.records import OVERSIZED, Records, Unreadable
+from culi_learn.hosts.claude.sessions import ClaudeReader
+from culi_learn.hosts.codex.sessions import CodexReader
+from culi_learn.hosts.gemini.sessions import GeminiReader
+from culi_learn.system.text import count
+from culi_learn.transcripts.events import Emit, Event
+from culi_learn.transcripts.reader import Reader, Record, Redact
+from culi_learn.transcripts.records import OVERSIZED, Records, Unreadable
 
 _READERS: dict[str, type[Reader]] = {r.host: r for r in (ClaudeReader, CodexReader, GeminiReader)}
 _BATCH_BYTES = 2**21

@@ -7,9 +7,9 @@ from typing import Any, Protocol
 
 import orjson
 
-from culi_learn.base.config import Pin
-from culi_learn.base.markers import REQUEST_OPENER
 from culi_learn.llm.watch import Cancelled, Expired, Watch
+from culi_learn.system.config import Pin
+from culi_learn.system.markers import REQUEST_OPENER
 
 _FRAMING_TOKENS = 1000  # what a provider adds around our text
 

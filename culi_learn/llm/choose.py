@@ -4,10 +4,10 @@ import os
 from dataclasses import replace
 from importlib import import_module
 
-from culi_learn.base.config import Settings
-from culi_learn.base.home import Home
 from culi_learn.llm.backend import Backend
 from culi_learn.llm.route import NoBackend
+from culi_learn.system.config import Settings
+from culi_learn.system.home import Home
 
 __all__ = ["OFFLINE", "NoBackend", "NoneChosen", "choose", "choose_afresh", "payer_of"]
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
-from culi_learn.base.config import Pin
-from culi_learn.base.redact import redact
 from culi_learn.llm.route import NoBackend, Sources, absolute, fingerprint_of, resolve
+from culi_learn.redaction.redact import redact
+from culi_learn.system.config import Pin
 
 LOGIN = "login"  # the client's own login, at its maker's address
 PROXY = "proxy"  # that same login, sent to another address

@@ -8,13 +8,13 @@ from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Any
 
-from culi_learn.base import quick_json
-from culi_learn.base.home import write_atomic
 from culi_learn.llm.receipt import Receipt
 from culi_learn.store.database import Database
+from culi_learn.system import quick_json
+from culi_learn.system.home import write_atomic
 
 MINING = "mine"
-BACKGROUND_SHARE = 0.2  # of the caps, for all the other unattended pipelines together
+BACKGROUND_SHARE = 0.2  # of the caps, for all the other unattended work together
 _MIRRORED_DAYS = 8
 
 

@@ -9,10 +9,6 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Generic, Literal, TypeVar
 
-from culi_learn.base.config import Price, Settings
-from culi_learn.base.digest import digest
-from culi_learn.base.redact import redact
-from culi_learn.base.text import head, one_line, tail
 from culi_learn.llm import ledger, outage
 from culi_learn.llm.backend import Backend, Failure, Fault, Invocation, Reply, Request, Usage
 from culi_learn.llm.ledger import TooDear
@@ -21,7 +17,11 @@ from culi_learn.llm.outage import BackendDown
 from culi_learn.llm.prices import configured_price, cost_usd, known_price, most_usd, price_of
 from culi_learn.llm.receipt import STATE_OF, Receipt, State
 from culi_learn.llm.watch import Cancelled, Heartbeat, Watch, Withdrawn
+from culi_learn.redaction.redact import redact
 from culi_learn.store.database import Database
+from culi_learn.system.config import Price, Settings
+from culi_learn.system.digest import digest
+from culi_learn.system.text import head, one_line, tail
 
 __all__ = ["CallFailed", "MeteredModel", "Question", "Tier", "Totals", "Withdrawn"]
 

@@ -3,9 +3,9 @@
 import time
 from dataclasses import asdict, dataclass, replace
 
-from culi_learn.base.digest import digest
 from culi_learn.llm.backend import Backend
 from culi_learn.store.database import Database
+from culi_learn.system.digest import digest
 
 _FIRST_WAIT_SECS = 300
 _LONGEST_WAIT_SECS = 4 * 3600

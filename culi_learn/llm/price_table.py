@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import TYPE_CHECKING
 
-from culi_learn.base.config import Price
 from culi_learn.llm.models import is_bedrock_name, plain_name
+from culi_learn.system.config import Price
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from culi_learn.base.config import Price
 from culi_learn.llm import price_table
 from culi_learn.llm.backend import Request, Usage
 from culi_learn.llm.models import full_name, is_bedrock_name, is_hosted, plain_name, same_model
+from culi_learn.system.config import Price
 
 __all__ = [
     "TOP_RATE",

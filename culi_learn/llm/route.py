@@ -4,9 +4,9 @@ import os
 import shutil
 from dataclasses import dataclass, field, replace
 
-from culi_learn.base.config import Pin
-from culi_learn.base.digest import digest
-from culi_learn.base.errors import CuliError
+from culi_learn.system.config import Pin
+from culi_learn.system.digest import digest
+from culi_learn.system.errors import CuliError
 
 _PIN_AGAIN = "run `culi install` again to pin the new one"
 

@@ -14,10 +14,10 @@ from typing import IO, Any
 
 import psutil
 
-from culi_learn.base.home import remove
-from culi_learn.llm.process_tree import GRACE_SECS, KILL_SECS, Descendants
 from culi_learn.llm.watch import POLL_SECS, Cancelled, Expired, Watch
 from culi_learn.llm.workspace import Workspace
+from culi_learn.system.home import remove
+from culi_learn.system.process_tree import GRACE_SECS, KILL_SECS, Descendants
 
 KEPT_BYTES = 1_000_000  # the end of each stream; also the longest line
 _EXIT_SECS = 2  # what a client gets to exit in, once it has said its last word
@@ -78,7 +78,7 @@ def _start_keeper(env: Mapping[str, str], cwd: Path) -> "subprocess.Popen[bytes]
     apart: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
         apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
-    pipe, argv = subprocess.PIPE, [sys.executable, "-P", "-m", "culi_learn.llm.keeper"]
+    pipe, argv = subprocess.PIPE, [sys.executable, "-P", "-m", "culi_learn.system.supervisor"]
     return subprocess.Popen(argv, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, **apart)
 
 

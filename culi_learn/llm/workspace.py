@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from culi_learn.base.home import Home
+from culi_learn.system.home import Home
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """Failed attempts, parking and retrying."""
 
-from culi_learn.base.home import Home
 from culi_learn.queue import inbox
 from culi_learn.queue.inbox import Job
 from culi_learn.store.database import Database
+from culi_learn.system.home import Home
 
 MAX_ATTEMPTS = 3
 

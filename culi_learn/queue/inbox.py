@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 
-from culi_learn.base.home import Home, json_names, remove
 from culi_learn.queue.publish import publish_job
+from culi_learn.system.home import Home, json_names, remove
 
 _MAX_JOB_BYTES = 1_000_000
 

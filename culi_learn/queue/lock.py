@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
-from culi_learn.base.home import Home
+from culi_learn.system.home import Home
 
 
 @contextmanager

@@ -2,8 +2,8 @@
 
 import os
 
-from culi_learn.base import quick_json
-from culi_learn.base.home import Home, new_name, write_atomic
+from culi_learn.system import quick_json
+from culi_learn.system.home import Home, new_name, write_atomic
 
 
 def publish_job(home: Home, job: dict[str, object], name: str = "") -> str:

@@ -9,15 +9,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from culi_learn.base import quick_json
-from culi_learn.base.home import Home, json_names, remove
-from culi_learn.base.log import log_exception
-from culi_learn.base.place import Place
 from culi_learn.cards import outcome, steering
-from culi_learn.cards.card import Card
 from culi_learn.queue import cursors
-from culi_learn.store import erasing, exclusions, projects
+from culi_learn.store import erasing, projects
+from culi_learn.store.card import Card
 from culi_learn.store.database import Database
+from culi_learn.system import quick_json
+from culi_learn.system.home import Home, json_names, remove
+from culi_learn.system.log import log_exception
+from culi_learn.system.place import Place
 
 Note = dict[str, Any]
 
@@ -38,9 +38,7 @@ def apply(home: Home, db: Database) -> list[str]:
     return stored
 
 
-def absorb(home: Home, db: Database) -> None:
-    stored = apply(home, db)
-    exclusions.save(home, db)
+def drop(home: Home, stored: list[str]) -> None:
     for name in stored:
         remove(os.path.join(home.spool, name))
 
@@ -49,10 +47,10 @@ def _disable(db: Database, note: Note) -> None:
     session = note.get("session_id") or ""
     path = note.get("transcript_path") or ""
     if session:
-        exclusions.add(db, "session", session)
+        db.insert("exclusions", {"kind": "session", "value": session}, "ON CONFLICT DO NOTHING")
     if path:
         path = os.path.realpath(path)
-        exclusions.add(db, "transcript", path)
+        db.insert("exclusions", {"kind": "transcript", "value": path}, "ON CONFLICT DO NOTHING")
     # A resumed session may have been read before it was disabled.
     read = db.rows(
         "SELECT id, transcript FROM windows WHERE body != '' AND (session = ? OR transcript = ?)",

@@ -2,14 +2,14 @@
 
 import time
 
-from culi_learn.base import quick_json
-from culi_learn.base.home import Home, remove, write_atomic
+from culi_learn.system import quick_json
+from culi_learn.system.home import Home, remove, write_atomic
 
 _LONGEST_SECS = 86_400  # of a notice that has an end
 
 
 def write(home: Home, why: str | None, until: float = float("inf")) -> None:
-    from culi_learn.base.redact import redact
+    from culi_learn.redaction.redact import redact
 
     try:
         if why:

@@ -9,16 +9,16 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
-from culi_learn.base.digest import digest
-from culi_learn.base.redact import Redactor
-from culi_learn.base.text import head, one_line, tail
-from culi_learn.hosts import events
-from culi_learn.hosts.reader import Record, Redact, checksum, remember
+from culi_learn.redaction.redact import Redactor
 from culi_learn.signals.calls import LOOP_REPEATS, CallWatcher
 from culi_learn.signals.credential_requests import RequestWatcher
 from culi_learn.signals.cues import is_acknowledgement, wording_cue
 from culi_learn.signals.pasted import trim
 from culi_learn.signals.window import AlsoKnownAs, Retraction, Signal, Window
+from culi_learn.system.digest import digest
+from culi_learn.system.text import head, one_line, tail
+from culi_learn.transcripts import events
+from culi_learn.transcripts.reader import Record, Redact, checksum, remember
 
 _CONTEXT_CHARS = 150
 _MAX_TURN_CHARS = 200_000

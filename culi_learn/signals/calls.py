@@ -6,12 +6,12 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from culi_learn.base.failures import classify, diagnose
-from culi_learn.base.text import head, one_line
-from culi_learn.hosts.cutting import MAX_TARGET_CHARS, ends
-from culi_learn.hosts.events import ToolCall
-from culi_learn.hosts.reader import Record, remember
+from culi_learn.language.failures import classify, diagnose
 from culi_learn.signals.same_task import MAX_COMMAND_CHARS, FailedCommand, bare, is_path_fix
+from culi_learn.system.text import head, one_line
+from culi_learn.transcripts.cutting import MAX_TARGET_CHARS, ends
+from culi_learn.transcripts.events import ToolCall
+from culi_learn.transcripts.reader import Record, remember
 
 LOOP_REPEATS = 3
 _MAX_SHOWN_CHARS = 400

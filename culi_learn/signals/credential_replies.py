@@ -3,8 +3,8 @@
 import re
 from itertools import pairwise
 
-from culi_learn.base.credential_words import PASSWORD, names_credential
-from culi_learn.base.secret_looks import looks_secret
+from culi_learn.redaction.credential_words import PASSWORD, names_credential
+from culi_learn.redaction.looks import looks_secret
 from culi_learn.signals.cues import is_acknowledgement, wording_cue
 from culi_learn.signals.request_words import (
     COPULAS,

@@ -6,13 +6,13 @@ reply is stored but checksums.
 
 import re
 
-from culi_learn.base.credential_words import names_credential, names_password
-from culi_learn.base.redact import Redactor
-from culi_learn.base.text import sentences
-from culi_learn.hosts import events
-from culi_learn.hosts.reader import Record, checksum, remember
+from culi_learn.language.words import sentences
+from culi_learn.redaction.credential_words import names_credential, names_password
+from culi_learn.redaction.redact import Redactor
 from culi_learn.signals.credential_replies import secrets_in
 from culi_learn.signals.request_words import ALTERNATIVE, ASKING
+from culi_learn.transcripts import events
+from culi_learn.transcripts.reader import Record, checksum, remember
 
 _MOST_OFFERED = 64
 _MOST_QUESTIONS = 8

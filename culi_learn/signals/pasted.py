@@ -4,8 +4,9 @@ import re
 from itertools import groupby
 from typing import NamedTuple
 
-from culi_learn.base.text import head, sentences, tail
+from culi_learn.language.words import sentences
 from culi_learn.signals.cues import wording_cue
+from culi_learn.system.text import head, tail
 
 GAP = "[…]"
 MAX_SAID_CHARS = 2000

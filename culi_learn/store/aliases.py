@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from culi_learn.base.home import is_within
-from culi_learn.base.place import Place, ancestors
+from culi_learn.system.home import is_within
+from culi_learn.system.place import Place, ancestors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

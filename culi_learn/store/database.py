@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager
 from typing import Any
 
-from culi_learn.base.errors import CuliError
-from culi_learn.base.home import Home, remove
 from culi_learn.store.schema import STEPS
+from culi_learn.system.errors import CuliError
+from culi_learn.system.home import Home, remove
 
 _BUSY_SECS = 60
 _READER_SECS = 5

@@ -2,10 +2,10 @@
 
 import os
 
-from culi_learn.base.digest import digest
-from culi_learn.base.place import Place, locate
 from culi_learn.store.aliases import matching_projects
 from culi_learn.store.database import Database
+from culi_learn.system.digest import digest
+from culi_learn.system.place import Place, locate
 
 _TABLES_WITH_A_PROJECT = (
     *("aliases", "transcripts", "windows", "cards", "observations"),

@@ -89,7 +89,7 @@ CREATE INDEX cards_by_project ON cards (project, status);
 CREATE INDEX candidates ON cards (id) WHERE status = 'candidate';
 CREATE INDEX fixes ON cards (failure) WHERE kind = 'fix';
 CREATE INDEX shadowing ON cards (overrides) WHERE overrides != '';
--- Holds `base.text.terms` of each card under its number, so that unspaced scripts match.
+-- Holds `language.words.terms` of each card under its number, so that unspaced scripts match.
 CREATE VIRTUAL TABLE card_terms USING fts5 (terms, tokenize = 'unicode61 remove_diacritics 2');
 
 -- The latest change to each card, a deleted one too, in commit order. A running session is told of

@@ -10,14 +10,14 @@ from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from culi_learn.base.home import Home
 from culi_learn.cards import steering
 from culi_learn.cli.state import editable
 from culi_learn.hook import consent, queueing
 from culi_learn.hook.payload import Payload
-from culi_learn.pipelines.forget import forget
-from culi_learn.pipelines.ignore import ignore
+from culi_learn.privacy.forget import forget
+from culi_learn.privacy.ignore import ignore
 from culi_learn.store import erasing
+from culi_learn.system.home import Home
 from tests.support.answers import answer, lesson
 from tests.support.crashes import run_until
 

@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from culi_learn import Summary
-from culi_learn.base.errors import CuliError
-from culi_learn.base.home import Home
 from culi_learn.queue import inbox
+from culi_learn.system.errors import CuliError
+from culi_learn.system.home import Home
 from tests.support.answers import answer, lesson
 from tests.support.crashes import run_until
 

@@ -7,8 +7,8 @@ import time
 import pytest
 
 from culi_learn.llm.backends import codex_cli
-from tests.backends.test_choosing import pin
 from tests.conftest import Model
+from tests.llm.backends.test_choosing import pin
 from tests.support.answers import PNPM, answer, lesson
 from tests.support.mock_servers import MockCodex, MockGemini
 

@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from tests.backends.conftest import attempts, receipts
-from tests.backends.test_choosing import pin
-from tests.backends.test_routes import export, learn, own_environment, store  # noqa: F401
+from tests.llm.backends.conftest import attempts, receipts
+from tests.llm.backends.test_choosing import pin
+from tests.llm.backends.test_routes import export, learn, own_environment, store  # noqa: F401
 from tests.real_clients.test_backends import sign_claude_in
 from tests.support.answers import answer
 from tests.support.mock_clouds import MockClaudeCloud, MockTokenService

@@ -14,9 +14,7 @@ import time
 
 _WRITES = ("COMMIT", "INSERT", "UPDATE", "DELETE", "VACUUM")
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload(
-    ["anthropic", "culi_learn.worker", "culi_learn.pipelines.mine.dispatch"]
-)
+_PROCESSES.set_forkserver_preload(["anthropic", "culi_learn.worker", "culi_learn.mine.dispatch"])
 
 
 def run_until(point, fault="kill", **options):

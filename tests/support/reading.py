@@ -2,10 +2,10 @@
 
 import json
 
-from culi_learn.hosts.records import Unreadable, open_transcript
 from culi_learn.hosts.transcript import Transcript
 from culi_learn.signals.builder import WindowBuilder
 from culi_learn.signals.window import settled
+from culi_learn.transcripts.records import Unreadable, open_transcript
 
 
 def events_of(path, kind=object, fast=True):

@@ -3,14 +3,14 @@
 from dataclasses import replace
 from pathlib import Path
 
-from culi_learn.base.home import Home
-from culi_learn.base.place import locate
 from culi_learn.cards import table
-from culi_learn.cards.card import Card, Evidence
 from culi_learn.cards.selection import Selection
 from culi_learn.cli.state import snapshot
 from culi_learn.store import projects
+from culi_learn.store.card import Card, Evidence
 from culi_learn.store.database import open_database
+from culi_learn.system.home import Home
+from culi_learn.system.place import locate
 
 RELEASE = [
     "Bump the version in `pyproject.toml` before a release.",

@@ -8,15 +8,15 @@ import time
 from pathlib import Path
 
 from culi_learn import Options, learn
-from culi_learn.base.home import Home
-from culi_learn.base.place import locate
 from culi_learn.cards import table
-from culi_learn.cards.card import Card
 from culi_learn.cards.view import describe
 from culi_learn.cli.state import snapshot
 from culi_learn.queue.lock import worker_lock
 from culi_learn.store import projects
+from culi_learn.store.card import Card
 from culi_learn.store.database import open_database
+from culi_learn.system.home import Home
+from culi_learn.system.place import locate
 from tests.support.sessions import Session
 
 BIN = Path(sys.executable).parent

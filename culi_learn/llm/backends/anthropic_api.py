@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from culi_learn.base.config import Pin, Settings
-from culi_learn.base.home import Home
 from culi_learn.llm.backend import Failure, Fault, Invocation, Reply, Request, Usage
 from culi_learn.llm.backends.api import KEY_CHECK_SECS, ApiBackend, tls_context
 from culi_learn.llm.backends.departure import Departure
@@ -15,6 +13,8 @@ from culi_learn.llm.backends.wire import amount, count, label, table, text
 from culi_learn.llm.models import takes_effort, takes_schema
 from culi_learn.llm.route import Sources
 from culi_learn.llm.watch import Watch
+from culi_learn.system.config import Pin, Settings
+from culi_learn.system.home import Home
 
 if TYPE_CHECKING:
     from anthropic import Anthropic, APIStatusError

@@ -8,12 +8,12 @@ from functools import cache
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 from urllib.parse import urlsplit
 
-from culi_learn.base.config import Pin
 from culi_learn.llm.backend import Failure, Fault, Invocation, Reply, Request, stopped_by
 from culi_learn.llm.backends.departure import Departure
 from culi_learn.llm.backends.http_errors import network_failure
 from culi_learn.llm.route import NoBackend, Sources, resolve
 from culi_learn.llm.watch import Cancelled, Expired, Watch, Withdrawn
+from culi_learn.system.config import Pin
 
 if TYPE_CHECKING:
     import ssl

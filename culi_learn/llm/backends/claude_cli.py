@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from culi_learn.base.config import Settings
 from culi_learn.llm import ledger
 from culi_learn.llm.backend import Failure, Fault, Reply, Request, Usage
 from culi_learn.llm.backends import claude_route
@@ -20,6 +19,7 @@ from culi_learn.llm.route import Sources
 from culi_learn.llm.runner import Outcome
 from culi_learn.llm.watch import Watch
 from culi_learn.llm.workspace import Workspace
+from culi_learn.system.config import Settings
 
 # These go through --settings, because a settings file's `env` beats the process's own.
 _SWITCHES = {

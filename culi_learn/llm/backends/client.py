@@ -13,9 +13,6 @@ from typing import Any, ClassVar
 
 import orjson
 
-from culi_learn.base.config import Settings
-from culi_learn.base.home import Home
-from culi_learn.base.redact import redact
 from culi_learn.llm import runner
 from culi_learn.llm.backend import Failure, Fault, Invocation, Reply, Request, stopped_by
 from culi_learn.llm.backends.client_errors import Advice
@@ -26,6 +23,9 @@ from culi_learn.llm.route import NoBackend, Sources
 from culi_learn.llm.runner import Command, Outcome
 from culi_learn.llm.watch import Watch
 from culi_learn.llm.workspace import Workspace, workspace
+from culi_learn.redaction.redact import redact
+from culi_learn.system.config import Settings
+from culi_learn.system.home import Home
 
 Event = dict[str, Any]
 

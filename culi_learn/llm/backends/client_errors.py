@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from culi_learn.base.text import tail
 from culi_learn.llm.backend import Failure, Fault
 from culi_learn.llm.backends.http_errors import RETIRED_FIX, TOO_LONG, status_failure
+from culi_learn.system.text import tail
 
 SIGNED_OUT = (
     r"(?i)not (logged|signed) in|\b(log|sign) ?in again|please (log|sign) ?in|run /login"

@@ -10,8 +10,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from culi_learn.base.redact import redact
-from culi_learn.base.text import one_line, tail
 from culi_learn.llm.backend import Failure, Fault, Reply, Request, Usage
 from culi_learn.llm.backends import gemini_route
 from culi_learn.llm.backends.client import ClientBackend, Event, effort_for
@@ -22,6 +20,8 @@ from culi_learn.llm.route import Sources
 from culi_learn.llm.runner import Outcome
 from culi_learn.llm.watch import Watch
 from culi_learn.llm.workspace import Workspace
+from culi_learn.redaction.redact import redact
+from culi_learn.system.text import one_line, tail
 
 _FALLBACK = "gemini-3.8-flash"  # where the client goes by itself on a 429 or 503
 _ATTEMPTS = 2

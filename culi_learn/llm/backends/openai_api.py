@@ -3,8 +3,6 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from culi_learn.base.config import Settings
-from culi_learn.base.home import Home
 from culi_learn.llm.backend import Failure, Fault, Invocation, Reply, Request, Usage
 from culi_learn.llm.backends import ollama
 from culi_learn.llm.backends.api import KEY_CHECK_SECS, ApiBackend, tls_context
@@ -15,6 +13,8 @@ from culi_learn.llm.backends.wire import amount, count, label, table, text
 from culi_learn.llm.models import is_closed, is_ollama_cloud
 from culi_learn.llm.route import Sources
 from culi_learn.llm.watch import Watch
+from culi_learn.system.config import Settings
+from culi_learn.system.home import Home
 
 if TYPE_CHECKING:
     from openai import APIStatusError, OpenAI

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from culi_learn.base.text import head, one_line
+from culi_learn.system.text import head, one_line
 
 _LARGEST = 2**53  # beyond it a number is damage, and sums of such overflow
 

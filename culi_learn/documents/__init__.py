@@ -1,0 +1,1 @@
+"""Markdown, and our marked blocks in other people's files."""

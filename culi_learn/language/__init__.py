@@ -1,0 +1,1 @@
+"""Words, stems and stance, and the word lists."""

@@ -1,0 +1,77 @@
+"""One mining call, and the second transaction: settle it, store its cards, mark its windows."""
+
+from contextlib import suppress
+from functools import partial
+
+from culi_learn.cards import lifecycle, outcome, table
+from culi_learn.cards.dictation import MAX_CARD_CHARS
+from culi_learn.llm.backend import Request
+from culi_learn.llm.ledger import MINING
+from culi_learn.llm.metered import MeteredModel, Question, Withdrawn
+from culi_learn.mine import live, quotes, windows
+from culi_learn.mine.answer import Answer, Observation
+from culi_learn.mine.related import request_for
+from culi_learn.mine.verify import lessons_from, safe_text
+from culi_learn.mine.windows import StoredWindow
+from culi_learn.privacy import consent
+from culi_learn.run import Run
+from culi_learn.signals.grounding import foreign
+
+_MAX_OBSERVATIONS = 5
+
+
+def mine(run: Run, model: MeteredModel, window_ids: list[int]) -> None:
+    """If the person excludes some of the windows before a try, the rest go without them."""
+    while (sent := windows.load(run.db, window_ids)) and not run.is_paused():
+        request = request_for(run.db, sent)
+        store = partial(_store, run, sent)
+        may_send = partial(_may_send, run, sent, request)
+        with suppress(Withdrawn):
+            model.ask(Question(MINING, request, Answer.parse, store, may_send=may_send))
+            return
+
+
+def _may_send(run: Run, sent: list[StoredWindow], request: Request) -> bool:
+    consent.catch_up(run.home, run.db)
+    if run.is_paused():
+        return False
+    # Two projects can prove to be one meanwhile, which changes no word of the request.
+    now = windows.load(run.db, (stored.id for stored in sent))
+    if [stored.window for stored in now] != [stored.window for stored in sent]:
+        return False
+    return all(table.get(run.db, card["id"]) for card in request.data["cards"])
+
+
+def _store(run: Run, sent: list[StoredWindow], answer: Answer) -> None:
+    # The person may have forgotten or ignored some of it while the call was in flight.
+    sent = windows.load(run.db, (stored.id for stored in sent))
+    verified = [lessons_from(claim, sent) for claim in answer.lessons]
+    lessons = [lesson for found in verified for lesson in found]
+    lifecycle.absorb(run.db, lessons, run.summary, review_first=run.settings.review_first)
+    for observation in answer.style[:_MAX_OBSERVATIONS]:
+        run.summary.style_obs += _observe(run, sent, observation)
+    windows.mark_mined(run.db, sent)
+    for transcript in {stored.transcript for stored in sent}:
+        run.db.run("UPDATE transcripts SET attempts = 0 WHERE path = ?", transcript)
+        live.record_call(run.db, transcript)
+    run.summary.dropped += sum(not found for found in verified)
+    for lesson in lessons:
+        window = lesson.evidence.window
+        for (card,) in run.db.rows("SELECT card FROM evidence WHERE window = ?", window):
+            # Notes are logged, so they name a card by its id, and hold none of its words.
+            if lesson.draft.note:
+                run.summary.note(f"{card}: {lesson.draft.note}")
+            if outcome.is_repeat(run.db, card, window):
+                run.summary.note(f"{card}: {outcome.advice(card)}")
+
+
+def _observe(run: Run, sent: list[StoredWindow], observation: Observation) -> bool:
+    text, found = safe_text(observation.text, sent), quotes.find(observation.quote, sent)
+    if not (0 < len(text) <= MAX_CARD_CHARS and found and found[0][1].source == "typed"):
+        return False
+    stored, evidence = found[0]
+    if foreign(text, stored.window):
+        return False
+    row = {"window": stored.id, "project": stored.project, "session": evidence.session}
+    row |= {"at": evidence.at, "text": text, "quote": evidence.quote}
+    return run.db.insert("observations", row, "ON CONFLICT DO NOTHING") is not None

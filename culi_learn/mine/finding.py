@@ -1,0 +1,70 @@
+"""Jobs that do not come from a hook: those that the user asks for, and the sweep."""
+
+import os
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from culi_learn.hosts import discovery
+from culi_learn.privacy import sightings
+from culi_learn.privacy.sightings import Sighting
+from culi_learn.queue import cursors, inbox
+from culi_learn.queue.inbox import Job
+from culi_learn.store.database import Database
+from culi_learn.system.home import Home
+
+_IDLE_SECS = 3600
+_LAST_WRITES_SECS = 60
+
+
+def asked_for(home: Home, paths: Sequence[str | os.PathLike[str]], from_start: bool) -> list[Job]:
+    found = discovery.kept_by_hosts() if from_start and not paths else discovery.expand(paths)
+    if not from_start:
+        return [Job(path) for path in found]
+    queued = inbox.read(home, home.inbox).jobs
+    # While jobs of an earlier re-mine remain, this run is a part of it, and repeats nothing.
+    began = max((job.remine_at for job in queued), default=0) or time.time()
+    found += [] if paths else [job.transcript_path for job in queued]
+    return [Job(path, remine_at=began) for path in dict.fromkeys(found)]
+
+
+def sweep(home: Home, db: Database, queued: Collection[str]) -> list[Job]:
+    """Queue what the sessions that our hook has seen have written since they were last read.
+
+    A killed client fires no last hook, and a subagent none of its own.
+    """
+    stamps = dict(map(tuple, db.rows("SELECT path, file_stamp FROM transcripts")))
+    added = []
+    for sighting in sightings.load_all(home):
+        if sighting.is_ignored or (sighting.closed_at and sighting.transcript not in queued):
+            continue
+        try:
+            for job in _jobs_of(sighting):
+                stamp = cursors.file_stamp(os.stat(job.transcript_path))
+                if job.key not in queued and stamps.get(job.key) != stamp:
+                    added.append(inbox.add(home, job))
+            _close_if_idle(home, sighting)
+        except (FileNotFoundError, PermissionError):
+            continue  # not written yet, or in another container
+    return added
+
+
+def _jobs_of(sighting: Sighting) -> list[Job]:
+    live = not sighting.closed_at
+    session = Job(sighting.transcript, sighting.session_id, live=live, automatic=True)
+    jobs = [session]
+    since = sighting.last_gap_ended_at
+    if sighting.is_fresh:
+        since = max(since, sighting.first_seen_ns / 1e9 - _LAST_WRITES_SECS)
+    for path in discovery.subagents_of(sighting.transcript, sighting.session_id, since):
+        if live or os.path.getmtime(path) <= sighting.closed_at + _LAST_WRITES_SECS:
+            jobs.append(replace(session, transcript_path=path, parent=sighting.transcript))
+    return jobs
+
+
+def _close_if_idle(home: Home, sighting: Sighting) -> None:
+    """A killed session may be resumed out of our sight. Its next hook here opens it again."""
+    status = os.stat(sighting.transcript)
+    if time.time() - status.st_mtime > _IDLE_SECS and not sighting.closed_at:
+        sighting.close(status.st_size)
+        sightings.save(home, sighting)

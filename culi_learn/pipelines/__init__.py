@@ -1,1 +1,0 @@
-"""Work that turns stored material into cards."""

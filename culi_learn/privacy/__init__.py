@@ -1,0 +1,1 @@
+"""What may be read and sent, and how it is erased."""

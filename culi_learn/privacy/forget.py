@@ -1,0 +1,142 @@
+"""Erase a card, and its words wherever the home holds them. Only hashes stay."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from culi_learn.cards import table
+from culi_learn.language.words import words
+from culi_learn.privacy import exclusions
+from culi_learn.queue import cursors
+from culi_learn.signals.window import Window
+from culi_learn.store import erasing
+from culi_learn.store.card import Card, Evidence
+from culi_learn.store.database import Database
+from culi_learn.system.digest import digest
+from culi_learn.system.home import Home, remove, write_atomic
+
+_GAP = "[forgotten]"
+_SHORTEST_PHRASE_BYTES = 6  # "no" occurs everywhere, and gives nothing away
+_LOG_ENTRY = re.compile(r"(?m)^(?=\d{4}-\d\d-\d\dT)")
+_ESCAPE = re.compile(r"\\+(?:u([0-9a-f]{4})|x([0-9a-f]{2})|[nrt])")
+
+
+class _Phrases:
+    """The card's text and the person's quoted words. A fix's commands are everyone's."""
+
+    def __init__(self, card: Card, evidence: list[Evidence]) -> None:
+        quotes = [item.quote for item in evidence if item.source in ("typed", "pasted")]
+        phrases = [phrase.rstrip(".。") for phrase in (card.text, *quotes)]
+        phrases = [phrase for phrase in phrases if len(phrase.encode()) >= _SHORTEST_PHRASE_BYTES]
+        patterns = (r"\s+".join(map(re.escape, phrase.split())) for phrase in phrases)
+        whole_words = rf"(?<![a-z0-9])(?:{'|'.join(patterns) or '(?!)'})(?![a-z0-9])"
+        self._pattern = re.compile(whole_words, re.IGNORECASE)
+        self._bare = [card.id, *filter(None, (" ".join(words(phrase)) for phrase in phrases))]
+
+    def removed_from(self, text: str) -> str:
+        return self._pattern.sub(_GAP, text)
+
+    def are_in(self, message: str) -> bool:
+        """Also through the quoting and escapes of JSON and of Python's `repr`."""
+        unescaped = _ESCAPE.sub(lambda found: chr(int(found[1] or found[2] or "20", 16)), message)
+        readings = [" ".join(words(text)) for text in (message, unescaped)]
+        return any(phrase in reading for phrase in self._bare for reading in readings)
+
+
+def forget(home: Home, db: Database, card: Card) -> None:
+    """Follow this with `erasing.wipe_if_owed`."""
+    evidence = table.evidence_of(db, card.id)
+    phrases = _Phrases(card, evidence)
+    with db.transaction():
+        db.run(
+            "DELETE FROM cards WHERE id = ?1 OR origin = 'promotion' AND status != 'active' "
+            "AND id IN (SELECT copy.card FROM evidence own JOIN evidence copy "
+            "USING (window, quote) WHERE own.card = ?1)",
+            card.id,
+        )
+        db.run("DELETE FROM drafts WHERE ? IN ('', project) AND body != ''", card.project)
+        db.run("DELETE FROM meta WHERE key = ?", f"delivered:{card.id}")
+        for item in evidence:
+            if item.window is None:  # a `remember:` prompt, which may not have been read yet
+                exclusions.add(db, "dictation", digest(item.session, item.quote))
+        _forget_windows(db, card, evidence, phrases)
+        _forget_messages(db, phrases)
+        db.run("INSERT INTO card_terms (card_terms) VALUES ('rebuild')")
+        exclusions.save(home, db)
+        erasing.owe_wipe(db)
+    remove(home.report)
+    _forget_log_entries(home, phrases)
+
+
+def _forget_windows(db: Database, card: Card, evidence: list[Evidence], phrases: _Phrases) -> None:
+    """Those behind the card, and others of its own project and sessions that repeat it."""
+    behind = {item.window for item in evidence if item.window is not None}
+    sessions = {item.session for item in evidence}
+    rows = db.rows("SELECT id, project, session, body FROM windows WHERE body != ''")
+    for window_id, project, session, body in rows:
+        if project != card.project and session not in sessions:
+            continue
+        window = Window(**json.loads(body))
+        scrubbed = window._replace(
+            said=phrases.removed_from(window.said),
+            pasted=phrases.removed_from(window.pasted),
+            before=phrases.removed_from(window.before),
+        )
+        if scrubbed != window:
+            body = json.dumps(scrubbed._asdict())
+            db.run("UPDATE windows SET body = ? WHERE id = ?", body, window_id)
+        is_same_fix = card.failed and (window.failed, window.worked) == (card.failed, card.worked)
+        if is_same_fix or (scrubbed.said, scrubbed.pasted) != (window.said, window.pasted):
+            behind.add(window_id)
+    for window_id in behind:
+        _forget_window(db, window_id, phrases)
+    for path, state in db.rows("SELECT path, state FROM transcripts WHERE offset_bytes"):
+        if phrases.are_in(state):
+            cursors.rewind(db, path)
+
+
+def _forget_window(db: Database, window: int, phrases: _Phrases) -> None:
+    # A turn that no model has seen loses only the phrases: it may teach something else too.
+    db.run(
+        "UPDATE windows SET status = 'forgotten', body = '' "
+        "WHERE id = ? AND NOT (status IN ('pending', 'parked') AND kind = 'turn')",
+        window,
+    )
+    for (hashed,) in db.rows("SELECT hash FROM window_hashes WHERE window = ?", window):
+        exclusions.add(db, "window", hashed)
+    for row, quote in db.rows("SELECT rowid, quote FROM evidence WHERE window = ?", window):
+        db.run("UPDATE evidence SET quote = ? WHERE rowid = ?", phrases.removed_from(quote), row)
+    erasing.erase_echoes(db, window)
+    cursors.rewind(db, db.value("SELECT transcript FROM windows WHERE id = ?", window))
+
+
+def _forget_messages(db: Database, phrases: _Phrases) -> None:
+    """A provider's or a client's error can quote the request."""
+    if last_run := db.get("last_run"):
+        db.put("last_run", _without_mentions(last_run, phrases))
+    for call, text in db.rows("SELECT id, receipt FROM calls"):
+        receipt = json.loads(text)
+        messages = {key: receipt.get(key) for key in ("why", "cause", "log")}
+        if (cleaned := _without_mentions(messages, phrases)) != messages:
+            db.run("UPDATE calls SET receipt = ? WHERE id = ?", json.dumps(receipt | cleaned), call)
+    for path, error in db.rows("SELECT path, last_error FROM transcripts WHERE last_error != ''"):
+        if phrases.are_in(error):
+            db.run("UPDATE transcripts SET last_error = ? WHERE path = ?", _GAP, path)
+
+
+def _without_mentions(value: Any, phrases: _Phrases) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_mentions(item, phrases) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_without_mentions(item, phrases) for item in value]
+    if isinstance(value, str) and phrases.are_in(value):
+        return _GAP
+    return value
+
+
+def _forget_log_entries(home: Home, phrases: _Phrases) -> None:
+    for log in Path(home.logs).glob("culi.log*"):
+        entries = _LOG_ENTRY.split(log.read_text("utf-8", "replace"))
+        kept = [entry for entry in entries if not phrases.are_in(entry)]
+        write_atomic(str(log), "".join(kept).encode())

@@ -1,0 +1,138 @@
+"""Projects from which nothing is read or sent."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from culi_learn.privacy import exclusions, sightings
+from culi_learn.privacy.exclusions import Exclusions
+from culi_learn.privacy.ignore_list import IgnoreList, listed_lines
+from culi_learn.queue import cursors
+from culi_learn.store import erasing, projects
+from culi_learn.store.database import Database
+from culi_learn.system import quick_json
+from culi_learn.system.errors import UsageError
+from culi_learn.system.home import Home, write_atomic
+from culi_learn.system.place import Place, locate
+
+_HEADING = "# Nothing from these folders is read or sent. One full path a line."
+_SEARCHED_FOLDERS = 5000
+
+
+def ignore(home: Home, db: Database, path: str) -> str:
+    """Ignore the project at `path` and all below it, and erase what was read of them.
+
+    Returns the project's folder. Their cards stay.
+    """
+    folder = _project_folder(path)
+    if not folder.isprintable() or folder != folder.strip() or "*" in folder or " #" in folder:
+        raise UsageError(f"{folder!r} cannot be written in the list. Ignore the folder above it.")
+    found = list(_repositories_in(folder))
+    with db.transaction():
+        for place in found:
+            projects.register(db, place)
+        ignored = exclusions.load(home, db).ignored
+        identity = ignored.identities.setdefault(folder, set())
+        identity.update(exclusions.identities_below(db, folder))
+        _save(home, ignored)
+        enforce(home, db)
+    return folder
+
+
+def stop_ignoring(home: Home, db: Database, path: str) -> str:
+    """Returns the project's folder, or "" if it was not ignored."""
+    with db.transaction():
+        ignored = exclusions.load(home, db).ignored
+        for folder in (os.path.realpath(path), _project_folder(path)):
+            if folder in ignored.identities:
+                del ignored.identities[folder]
+                _save(home, ignored)
+                enforce(home, db)
+                return folder
+    return ""
+
+
+def enforce(home: Home, db: Database, *, keep_files: bool = False) -> None:
+    """Bring the database into line with the list, which may have been edited by hand."""
+    with db.transaction():
+        before = {*exclusions.mirrored(db, "folder"), *exclusions.mirrored(db, "project")}
+        if not (before or os.path.exists(home.ignored)):
+            return
+        excluded = exclusions.load(home, db)
+        if not keep_files:
+            _save(home, excluded.ignored)
+        now = {*excluded.ignored.folders, *excluded.ignored_projects}
+        if now == before:
+            return
+        db.run("DELETE FROM exclusions WHERE kind IN ('folder', 'project')")
+        for folder in excluded.ignored.folders:
+            exclusions.add(db, "folder", folder)
+        for project in excluded.ignored_projects:
+            exclusions.add(db, "project", project)
+        if now - before:
+            _erase(home, db, excluded)
+
+
+def _erase(home: Home, db: Database, excluded: Exclusions) -> None:
+    rows = db.rows(
+        "SELECT id, project, transcript, json_extract(body, '$.folder') FROM windows "
+        "WHERE body != ''"
+    )
+    visits = {(transcript, folder) for _, _, transcript, folder in rows if folder}
+    ignored_visits = {visit for visit in visits if _is_ignored_visit(home, excluded, *visit)}
+    erased = [
+        window
+        for window, project, transcript, folder in rows
+        if project in excluded.ignored_projects or (transcript, folder) in ignored_visits
+    ]
+    erasing.erase_windows(db, erased)
+    for project in excluded.ignored_projects:
+        for table in ("observations", "watched", "drafts"):
+            db.run(f"DELETE FROM {table} WHERE project = ?", project)
+    cursors.rewind_all(db)  # any session may have run commands there
+    erasing.owe_wipe(db)
+
+
+def _is_ignored_visit(home: Home, excluded: Exclusions, transcript: str, folder: str) -> bool:
+    sighting = sightings.load(home, transcript)
+    place = (sighting and sighting.place_of(folder)) or locate(folder)
+    return bool(excluded.ignored.covering(place, folder))
+
+
+def _save(home: Home, ignored: IgnoreList) -> None:
+    """The person's own lines and comments stay as they were written."""
+    identities = {folder: sorted(names) for folder, names in ignored.identities.items()}
+    if identities != quick_json.read(home.ignored_repositories):
+        text = json.dumps(identities, indent=1)
+        write_atomic(home.ignored_repositories, text.encode(), durable=True)
+    listed = listed_lines(home)
+    lines = [line for line, folder in listed if folder in ("", *identities)]
+    named = {folder for _, folder in listed}
+    lines += [folder for folder in identities if folder not in named]
+    if lines != [line for line, _ in listed]:
+        if not listed:
+            lines.insert(0, _HEADING)
+        text = "".join(f"{line}\n" for line in lines)
+        target = str(Path(home.ignored).resolve())  # a link stays a link
+        write_atomic(target, text.encode(errors="surrogateescape"), durable=True)
+
+
+def _project_folder(path: str) -> str:
+    folder = os.path.realpath(path)
+    # A folder that is not there may be a typo, so it does not stand for the repository above it.
+    if not os.path.exists(folder):
+        return folder
+    return locate(folder).root
+
+
+def _repositories_in(top: str) -> Iterator[Place]:
+    """Those near the top, so that their clones and worktrees are known before any session."""
+    folders = [top]
+    for folder in folders:
+        if os.path.exists(os.path.join(folder, ".git")):
+            yield locate(folder)
+        elif len(folders) < _SEARCHED_FOLDERS:
+            _, below, _ = next(os.walk(folder), ("", [], []))
+            paths = (os.path.join(folder, name) for name in below)
+            folders += [path for path in paths if not os.path.islink(path)]

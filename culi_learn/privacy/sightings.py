@@ -1,0 +1,114 @@
+"""What this home's hook has seen of each session. An automatic run reads nothing else.
+
+Hooks write these notes, so this imports next to nothing.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from binascii import crc32
+
+from culi_learn.system import quick_json
+from culi_learn.system.home import Home, json_names, plain_name, remove, write_atomic
+from culi_learn.system.place import Place
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_MOST_GAPS = 20
+_MOST_PLACES = 20
+
+
+class Sighting:
+    def __init__(self, fields: dict[str, Any]) -> None:
+        self.transcript: str = fields["transcript"]
+        self.session_id: str = fields["session_id"]
+        self.started_in: str = fields["started_in"]
+        self.first_seen_ns: int = fields.get("first_seen_ns") or time.time_ns()
+        # The hook saw it begin, so it inherited no other session's history.
+        self.is_fresh: bool = fields.get("is_fresh", False)
+        # Each folder that it worked in, with the root and the aliases of the repository there.
+        self.places: dict[str, list[Any]] = fields.get("places", {})
+        # The parts of the transcript that were written out of sight, as [from, to] in bytes.
+        self.gaps: list[list[int]] = fields.get("gaps", [])
+        self.last_gap_ended_at: float = fields.get("last_gap_ended_at", 0.0)
+        # A fork's history may be written after the hook has run, so bytes cannot mark it.
+        self.inherits_until: float = fields.get("inherits_until", 0.0)
+        # When it was last in sight, and the transcript's size then. 0 while it still is.
+        self.closed_at: float = fields.get("closed_at", 0.0)
+        self.closed_bytes: int = fields.get("closed_bytes", 0)
+        self.is_ignored: bool = fields.get("is_ignored", False)
+
+    def place_of(self, folder: str) -> Place | None:
+        if folder not in self.places:
+            return None
+        return Place(*self.places[folder])
+
+    def note_place(self, folder: str, place: Place) -> None:
+        self.places[folder] = [place.root, place.aliases]
+        if len(self.places) > _MOST_PLACES:
+            oldest = next(known for known in self.places if known != self.started_in)
+            del self.places[oldest]
+
+    def close(self, size_bytes: int) -> None:
+        self.closed_at = time.time()
+        self.closed_bytes = size_bytes
+
+    def reopen(self) -> None:
+        self.closed_at = 0.0
+        self.closed_bytes = 0
+
+    def note_gap(self, size_bytes: int) -> None:
+        """Leave out what was written between the closing and now."""
+        if size_bytes <= self.closed_bytes:
+            return
+        self.gaps.append([self.closed_bytes, size_bytes])
+        self.last_gap_ended_at = time.time()
+        if len(self.gaps) > _MOST_GAPS:
+            oldest = self.gaps.pop(0)
+            self.gaps[0][0] = oldest[0]
+
+
+def load(home: Home, transcript: str) -> Sighting | None:
+    return _read(_file(home, transcript))
+
+
+def load_all(home: Home) -> list[Sighting]:
+    found = (_read(os.path.join(home.seen, name)) for name in json_names(home.seen))
+    return [sighting for sighting in found if sighting]
+
+
+def save(home: Home, sighting: Sighting) -> None:
+    if vars(sighting) != quick_json.read(_file(home, sighting.transcript)):
+        home.create()
+        write_atomic(_file(home, sighting.transcript), quick_json.dumps(vars(sighting)))
+
+
+def drop(home: Home, transcript: str) -> None:
+    """This needs no room on the disk."""
+    remove(_file(home, transcript))
+
+
+def size_of(transcript: str) -> int:
+    try:
+        return os.path.getsize(transcript)
+    except OSError:
+        return 0
+
+
+def short_name(transcript: str) -> str:
+    stem = plain_name(os.path.basename(transcript)[-80:])
+    return f"{stem}-{crc32(os.fsencode(transcript)):08x}"
+
+
+def _file(home: Home, transcript: str) -> str:
+    return os.path.join(home.seen, short_name(transcript) + ".json")
+
+
+def _read(file: str) -> Sighting | None:
+    try:
+        return Sighting(quick_json.read(file))
+    except KeyError:
+        return None

@@ -1,0 +1,1 @@
+"""What commands report: the scan, the status, the page."""

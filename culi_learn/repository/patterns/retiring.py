@@ -1,0 +1,35 @@
+"""Retire the cards of work that was merged or deleted. It calls no model."""
+
+from culi_learn.repository.patterns import pointers, watching
+from culi_learn.repository.patterns.work import Work
+from culi_learn.run import Run
+from culi_learn.system.digest import digest
+from culi_learn.system.git import Git, GitError
+
+
+def retire_finished(run: Run) -> None:
+    for (project,) in run.db.rows(f"SELECT DISTINCT project FROM cards WHERE {pointers.LIVE}"):
+        # A repository that is out of reach, perhaps on another disk, keeps its cards.
+        if folder := watching.folder_of(run.db, project):
+            try:
+                _check(run, project, Git(folder))
+            except GitError as error:
+                run.summary.note(f"Branch patterns: {error}")
+
+
+def _check(run: Run, project: str, git: Git) -> None:
+    db, branches, key = run.db, git.branches(), f"patterns_checked:{project}"
+    if db.get(key) == digest(branches):
+        return
+    cards = pointers.live(db, project)
+    for branch in {card.qualifier for card in cards}:
+        finished = {pointers.path_of(db, c): c for c in cards if c.qualifier == branch}
+        if branch in branches.topics:
+            work = Work.of(git, branches, branch)
+            for path, old_path in work.changed().items():
+                if path in finished and work.unmerged_lines(path, old_path):
+                    del finished[path]
+        else:
+            watching.forget_branch(db, project, branch)
+        run.summary.retired += pointers.retire(db, finished.values())
+    db.put(key, digest(branches))

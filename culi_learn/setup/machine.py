@@ -1,0 +1,77 @@
+"""What the database needs of this machine: a recent SQLite, and a local file system."""
+
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import psutil
+
+from culi_learn.setup.check import Check
+from culi_learn.system.home import Home
+
+_OLDEST_SQLITE = (3, 35)
+_FEATURES = {
+    "FTS5": "CREATE VIRTUAL TABLE probe USING fts5(words)",
+    "JSON": "SELECT json('[]')",
+}
+# SQLite turns WAL on there without complaint, but two machines then share no memory or locks.
+_NETWORK_FILE_SYSTEMS = frozenset(
+    "9p afpfs afs beegfs ceph cifs davfs gcsfuse glusterfs gpfs lustre nfs nfs4 rclone s3fs "
+    "smb3 smbfs sshfs vboxsf webdav".split()
+)
+_MOVE_FIX = "Set CULI_HOME to a writable folder on a local disk, then run `culi install`."
+
+
+def sqlite_check() -> Check:
+    fix = "Install culi-learn with a Python that has SQLite 3.35 or later, with FTS5 and JSON."
+    version = sqlite3.sqlite_version
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        return Check("SQLite", f"{version} is too old", fix)
+    with closing(sqlite3.connect(":memory:")) as db:
+        for feature, statement in _FEATURES.items():
+            try:
+                db.execute(statement)
+            except sqlite3.OperationalError:
+                return Check("SQLite", f"{version} was built without {feature}", fix)
+    return Check("SQLite", f"{version}, with FTS5 and JSON")
+
+
+def file_system_check(home: Home) -> Check:
+    folder = Path(home.root).resolve()
+    while not folder.exists():  # before the first run, there is only the place for a home
+        folder = folder.parent
+    if kind := _network_file_system(folder):
+        detail = f"{home.root} is on a network file system ({kind}), where WAL is not safe"
+        return Check("file system", detail, _MOVE_FIX)
+    try:
+        mode = _journal_mode(folder)
+    except (OSError, sqlite3.Error) as error:
+        return Check("file system", f"no database can be made in {folder}: {error}", _MOVE_FIX)
+    if mode != "wal":
+        return Check("file system", f"SQLite cannot use WAL in {folder}", _MOVE_FIX)
+    return Check("file system", "local, and WAL works")
+
+
+def _network_file_system(folder: Path) -> str | None:
+    if folder.drive.startswith("\\\\"):
+        return "a Windows share"
+    mounts = [m for m in psutil.disk_partitions(all=True) if folder.is_relative_to(m.mountpoint)]
+    if not mounts:
+        return None
+    # Of two at one place, the later hides the earlier.
+    mount = max(reversed(mounts), key=lambda m: len(m.mountpoint))
+    is_remote_drive = "remote" in mount.opts.split(",")
+    if is_remote_drive or mount.fstype.removeprefix("fuse.") in _NETWORK_FILE_SYSTEMS:
+        return mount.fstype
+    return None
+
+
+def _journal_mode(folder: Path) -> str:
+    with (
+        tempfile.TemporaryDirectory(dir=folder, prefix=".culi-doctor-") as scratch,
+        closing(sqlite3.connect(Path(scratch, "probe.db"))) as db,
+    ):
+        (mode,) = db.execute("PRAGMA journal_mode = WAL").fetchone()
+        db.execute("CREATE TABLE probe (x)")  # the first write maps the shared memory
+    return str(mode)

@@ -1,0 +1,216 @@
+"""Settings, from `config.toml` and the environment."""
+
+import difflib
+import math
+import os
+import tomllib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+from culi_learn.system.errors import UsageError
+from culi_learn.system.home import Home
+
+BACKENDS = ("anthropic", "openai", "claude-cli", "codex-cli", "gemini-cli", "offline")
+
+
+@dataclass(frozen=True)
+class Price:
+    """US dollars per million tokens."""
+
+    input: float
+    output: float
+    cached: float | None = None
+    cache_write: float | None = None
+
+
+@dataclass(frozen=True)
+class Pin:
+    """Where calls go and whose account pays. Empty fields do not apply to the backend."""
+
+    endpoint: str = ""
+    executable: str = ""
+    profile: str = ""
+    key_fingerprint: str = ""
+    destination: str = ""  # a client's kind of route, then its host, region or project
+    variables: dict[str, str] = field(default_factory=dict)
+    fingerprints: dict[str, str] = field(default_factory=dict)  # of the variables that are secret
+
+
+@dataclass(frozen=True)
+class Settings:
+    backend: str = ""
+    cheap_model: str = ""
+    strong_model: str = ""
+    openai_base_url: str = ""
+    daily_usd: float = 0.50
+    daily_calls: int = 100
+    timeout_secs: float = 300
+    idle_timeout_secs: float = 60
+    review_first: bool = False
+    prices: dict[str, Price] = field(default_factory=dict)
+    pinned: Pin | None = None
+    warnings: tuple[str, ...] = ()
+
+    def with_backend(self, name: str) -> "Settings":
+        """The config's models and pin belong to the config's backend, and to no other."""
+        if self.backend in ("", name):
+            return replace(self, backend=name)
+        return replace(self, backend=name, cheap_model="", strong_model="", pinned=None)
+
+
+def load(home: Home, *, automatic: bool = False, backend: str | None = None) -> Settings:
+    """Read the settings. Once pinned, automatic runs take no backend or cap from the environment,
+    since they inherit it from whichever project ended a session. `backend` is from --backend."""
+    settings = _from_file(home.config)
+    if not (automatic and settings.pinned):
+        given = _from_environment(_SPENDING_VARIABLES)
+        settings = replace(settings.with_backend(given.get("backend", settings.backend)), **given)
+    for variable, key in _DEADLINE_VARIABLES.items():
+        try:
+            settings = replace(settings, **_from_environment({variable: key}))
+        except UsageError as error:
+            warning = f"{error} Using {getattr(settings, key):g}."
+            settings = replace(settings, warnings=(*settings.warnings, warning))
+    return settings.with_backend(_check("backend", backend, "--backend")) if backend else settings
+
+
+def _check(key: str, value: object, where: str) -> Any:
+    try:
+        return _CHECKS[key](value)
+    except ValueError as expected:
+        raise UsageError(f"{where} is {value!r}, but it must be {expected}.") from None
+
+
+def spelled(key: str) -> str:
+    return key.lower().replace("-", "_")
+
+
+def _from_environment(variables: dict[str, str]) -> dict[str, Any]:
+    given = {name: os.environ.get(name, "").strip() for name in variables}
+    return {variables[name]: _check(variables[name], v, name) for name, v in given.items() if v}
+
+
+def _from_file(path: str) -> Settings:
+    try:
+        table = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return Settings()
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise UsageError(f"{path} cannot be read as TOML: {error}. Fix or delete it.") from None
+    try:
+        table = _known_keys(table, _CHECKS)
+        return Settings(**{key: _check(key, value, f"`{key}`") for key, value in table.items()})
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def _known_keys(table: object, known: Iterable[str], section: str = "") -> dict[str, Any]:
+    if not isinstance(table, dict):
+        raise ValueError("a table")
+    known, result = list(known), {}
+    for written, value in table.items():
+        key = spelled(written)
+        if key not in known:
+            close = difflib.get_close_matches(key, known, 1)
+            fix = f"Did you mean `{close[0]}`?" if close else f"Known here: {', '.join(known)}."
+            raise UsageError(f"unknown setting `{section}{written}`. {fix}")
+        if key in result:
+            raise UsageError(f"`{section}{key}` is set twice. Remove one.")
+        result[key] = value
+    return result
+
+
+def _amount(value: object) -> float:
+    try:
+        number = float(str(value))
+    except ValueError:
+        number = math.nan
+    if not 0 <= number < math.inf:
+        raise ValueError("a number, 0 or more, such as 0.5")
+    return number
+
+
+def _whole(value: object) -> int:
+    if not str(value).strip().isdecimal():
+        raise ValueError("a whole number, 0 or more")
+    return int(str(value))
+
+
+def _seconds(value: object) -> float:
+    if not 0 < _amount(value) <= 86_400:
+        raise ValueError("a number of seconds, above 0 and at most 86400")
+    return _amount(value)
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError("text in quotes")
+    return value.strip()
+
+
+def _flag(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("true or false, without quotes")
+    return value
+
+
+def _backend(value: object) -> str:
+    if (name := _text(value).lower().replace("_", "-")) not in BACKENDS:
+        raise ValueError("one of " + ", ".join(BACKENDS))
+    return name
+
+
+def _prices(value: object) -> dict[str, Price]:
+    if not isinstance(value, dict):
+        raise ValueError("a table of models")
+    prices = {}
+    for model, table in value.items():
+        rates = _known_keys(table, (f.name for f in fields(Price)), f"prices.{model}.")
+        if not {"input", "output"} <= rates.keys():
+            raise UsageError(f"`prices.{model}` needs both `input` and `output`.")
+        prices[model.lower()] = Price(**{key: _amount(rate) for key, rate in rates.items()})
+    return prices
+
+
+def _pin(value: object) -> Pin:
+    table = _known_keys(value, (f.name for f in fields(Pin)), "pinned.")
+    for key, given in table.items():
+        if key in ("variables", "fingerprints"):
+            table[key] = _texts(given, f"pinned.{key}")
+        else:
+            table[key] = _text(given)
+    return Pin(**table)
+
+
+def _texts(value: object, section: str) -> dict[str, str]:
+    if not isinstance(value, dict) or not all(isinstance(text, str) for text in value.values()):
+        raise UsageError(f"`{section}` must be a table of texts. Delete it and run `culi install`.")
+    return value
+
+
+_CHECKS: dict[str, Callable[[object], object]] = {
+    "backend": _backend,
+    "cheap_model": _text,
+    "strong_model": _text,
+    "openai_base_url": _text,
+    "daily_usd": _amount,
+    "daily_calls": _whole,
+    "timeout_secs": _seconds,
+    "idle_timeout_secs": _seconds,
+    "review_first": _flag,
+    "prices": _prices,
+    "pinned": _pin,
+}
+_SPENDING_VARIABLES = {
+    "CULI_BACKEND": "backend",
+    "CULI_DAILY_USD": "daily_usd",
+    "CULI_DAILY_CALLS": "daily_calls",
+}
+_DEADLINE_VARIABLES = {
+    "CULI_CLI_TIMEOUT_SECS": "timeout_secs",
+    "CULI_CLI_IDLE_TIMEOUT_SECS": "idle_timeout_secs",
+}

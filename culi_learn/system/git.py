@@ -1,0 +1,160 @@
+"""The one way to run git: it only reads, ends on time, and runs no program of the repository's.
+
+Only plumbing that reads objects and refs is allowed. It never looks at the working files, so no
+filter runs, and unlike `log` and `diff` it takes no textconv, external diff, signature check or
+output format from the config.
+"""
+
+import os
+import subprocess
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass
+from tempfile import TemporaryFile
+from typing import Literal
+
+from culi_learn.system.errors import CuliError, UsageError
+from culi_learn.system.text import head, one_line
+
+Reader = Literal[
+    "cat-file", "check-attr", "diff-tree", "for-each-ref", "ls-tree", "merge-base", "rev-list",
+    "rev-parse",
+]  # fmt: skip
+
+DEADLINE_SECS = 30.0
+MAX_OUTPUT_BYTES = 64_000_000
+
+_OPTIONS = ("--no-pager", "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
+_VARIABLES = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",  # stops the lazy fetch of a git too old for the line above
+    "LC_ALL": "C",
+}
+_MAINLINES = ("main", "master", "trunk", "develop")
+
+
+class GitError(CuliError):
+    """Git is missing, failed or took too long."""
+
+
+@dataclass(frozen=True)
+class Branches:
+    """Names with their tips, the latest first."""
+
+    mainlines: dict[str, str]  # where finished work ends up, here and on `origin` or `upstream`
+    topics: dict[str, str]  # the other local branches
+
+
+@dataclass(frozen=True)
+class Git:
+    folder: str
+
+    @classmethod
+    def at(cls, folder: str) -> "Git":
+        """The checkout that holds a folder."""
+        folder = os.path.abspath(os.path.expanduser(folder))
+        if not os.path.isdir(folder):
+            raise UsageError(f"{folder} is not a folder. Name one inside a git repository.")
+        try:
+            return cls(cls(folder).text("rev-parse", "--show-toplevel").removesuffix("\n"))
+        except GitError as error:
+            if "not a git repository" in str(error) or "work tree" in str(error):
+                fix = "Name a folder inside one, or run `git init`."
+                raise UsageError(f"{folder} is not in a git checkout. {fix}") from None
+            raise
+
+    def run(
+        self, command: Reader, *arguments: str, stdin: str = "", limit: int = MAX_OUTPUT_BYTES
+    ) -> bytes:
+        """The output, cut at `limit` bytes. Status 1 is git's "there is none", and no error."""
+        # A hook's environment can point git at another repository, index or config.
+        env = {k: v for k, v in os.environ.items() if not k.startswith("GIT_")} | _VARIABLES
+        argv = ["git", "-C", self.folder, *_OPTIONS, command, *arguments]
+        late = threading.Event()
+        with TemporaryFile() as given, TemporaryFile() as errors:
+            given.write(os.fsencode(stdin))
+            given.seek(0)
+            try:
+                process = subprocess.Popen(
+                    argv, env=env, stdin=given, stdout=subprocess.PIPE, stderr=errors
+                )
+            except FileNotFoundError:
+                raise GitError("git is not on the PATH. Install it, then run again.") from None
+
+            def expire() -> None:
+                late.set()
+                process.kill()
+
+            timer = threading.Timer(DEADLINE_SECS, expire)
+            timer.start()
+            try:
+                assert process.stdout
+                with process:  # closing the pipe ends a git that has more to say
+                    output = process.stdout.read(limit)
+            finally:
+                timer.cancel()
+            errors.seek(0)
+            cause = head(one_line(errors.read(4000).decode(errors="replace")), 500)
+        if late.is_set():
+            cause = f"it took over {DEADLINE_SECS:g} s. `git gc` may help."
+        elif len(output) == limit or process.returncode in (0, 1):
+            return output
+        raise GitError(f"`git {command}` failed in {self.folder}: {cause}")
+
+    def text(
+        self, command: Reader, *arguments: str, stdin: str = "", limit: int = MAX_OUTPUT_BYTES
+    ) -> str:
+        return self.run(command, *arguments, stdin=stdin, limit=limit).decode(errors="replace")
+
+    def blobs(self, commit: str, paths: Iterable[str], max_bytes: int) -> dict[str, str]:
+        """The text of committed files. Missing ones, and those past `max_bytes`, are left out."""
+        paths = [path for path in paths if path.isprintable()]
+        try:
+            return self._blobs(commit, paths, max_bytes)
+        except GitError:  # asking a partial clone for a file that it lacks is fatal
+            held = self.text("rev-list", "--objects", "--missing=allow-any", f"{commit}^{{tree}}")
+            present = {line.partition(" ")[2] for line in held.split("\n")}
+            return self._blobs(commit, [path for path in paths if path in present], max_bytes)
+
+    def _blobs(self, commit: str, paths: list[str], max_bytes: int) -> dict[str, str]:
+        names = "".join(f"{commit}:{path}\n" for path in paths)
+        listing = self.text(
+            "cat-file", "--batch-check=%(objecttype) %(objectname) %(objectsize)", stdin=names
+        )
+        found = {
+            path: (row[1], int(row[2]))
+            for path, line in zip(paths, listing.splitlines(), strict=False)
+            if (row := line.split())[0] == "blob" and int(row[2]) <= max_bytes
+        }
+        ids = "".join(f"{blob}\n" for blob, _ in found.values())
+        output, texts, at = self.run("cat-file", "--batch=-", stdin=ids), {}, 0
+        for path, (_, size) in found.items():
+            start = at + len("-\n")
+            texts[path] = output[start : start + size].decode("utf-8-sig", errors="replace")
+            at = start + size + 1
+        return texts
+
+    def branches(self) -> Branches:
+        listing = self.text(
+            "for-each-ref",
+            "--sort=-committerdate",
+            "--format=%(refname) %(objectname) %(symref)",
+            *("refs/heads", "refs/remotes/origin", "refs/remotes/upstream"),
+        )
+        rows = [line.split(" ") for line in listing.split("\n") if line]
+        names = {*_MAINLINES, *(link.split("/", 3)[-1] for _, _, link in rows if link)}
+        mainlines, topics = {}, {}
+        for ref, tip, link in rows:
+            _, kind, name = ref.split("/", 2)
+            if (name if kind == "heads" else name.partition("/")[2]) in names:
+                mainlines[name] = tip
+            elif kind == "heads" and not link:
+                topics[name] = tip
+        return Branches(mainlines, topics)
+
+    def fork_point(self, tip: str, branches: Branches) -> str:
+        """Where a branch left the mainlines: `tip` once it is merged, and "" if it never did."""
+        others = branches.mainlines.values()
+        return self.text("merge-base", tip, *others).strip() if others else ""

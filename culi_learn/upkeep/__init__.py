@@ -1,0 +1,1 @@
+"""What follows mining: style, ageing and promotion."""

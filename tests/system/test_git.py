@@ -1,0 +1,94 @@
+import os
+import sys
+
+import pytest
+
+from culi_learn.repository.patterns.work import Work
+from culi_learn.system import git as git_module
+from culi_learn.system.errors import UsageError
+from culi_learn.system.git import Git, GitError
+from tests.support.repos import commit, contents, on_branch
+from tests.support.world import git
+
+
+def script(path, body):
+    path.unlink(missing_ok=True)
+    path.write_text(f"#!{sys.executable}\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
+def excerpts(repo):
+    reader = Git.at(str(repo))
+    return Work.of(reader, reader.branches(), "feat").excerpts(())
+
+
+def test_no_program_that_the_repository_names_is_run(world):
+    repo, ran = world.repo(), world.root / "ran"
+    commit(repo, {".gitattributes": "* diff=own filter=own\n"})
+    on_branch(repo, "feat", {"a.py": "x = 1\n"})
+    program = script(world.root / "program", f"open({str(ran)!r}, 'w')")
+    keys = "core.fsmonitor core.pager diff.external diff.own.command diff.own.textconv gpg.program"
+    for key in (*keys.split(), "filter.own.clean", "filter.own.smudge", "pager.diff-tree"):
+        git(repo, "config", key, program)
+    git(repo, "config", "log.showSignature", "true")
+    git(repo, "config", "color.ui", "always")
+    before = contents(repo)
+    assert excerpts(repo) == {"a.py": "x = 1"}
+    assert not ran.exists() and contents(repo) == before
+    git(repo, "diff", "main", "feat")
+    assert ran.exists()
+
+
+def test_a_partial_clone_fetches_nothing(world):
+    source = world.repo("source")
+    on_branch(source, "feat", {"a.py": "x = 1\n"})
+    git(source, "config", "uploadpack.allowFilter", "true")
+    git(world.root, "clone", "-q", "--filter=blob:none", source.as_uri(), "clone")
+    clone = world.root / "clone"
+    git(clone, "branch", "feat", "origin/feat")
+    before = contents(clone)
+    with pytest.raises(GitError):
+        excerpts(clone)
+    assert contents(clone) == before
+
+
+def test_a_hooks_variables_do_not_redirect_it(world, monkeypatch):
+    ours, other = world.repo(), world.repo("other")
+    on_branch(ours, "feat", {"a.py": "x = 1\n"})
+    monkeypatch.setenv("GIT_DIR", str(other / ".git"))
+    monkeypatch.setenv("GIT_WORK_TREE", str(other))
+    assert excerpts(ours) == {"a.py": "x = 1"}
+
+
+def test_output_is_bounded_and_files_are_read_whole_or_not_at_all(world):
+    repo = world.repo()
+    commit(repo, {"big": "x" * 500_000, "ä b.txt": "\ufeffgrün\r\n", "empty": "", "z": "-\n"})
+    reader = Git(str(repo))
+    assert reader.run("cat-file", "blob", "HEAD:big", limit=10) == b"x" * 10
+    read = reader.blobs("HEAD", ["big", "gone", "ä b.txt", "empty", "z"], 100)
+    assert read == {"ä b.txt": "grün\r\n", "empty": "", "z": "-\n"}
+
+
+def test_the_remotes_default_branch_is_a_mainline(world):
+    repo = world.repo()
+    git(repo, "branch", "release/stable")
+    git(repo, "branch", "feat")
+    git(repo, "update-ref", "refs/remotes/origin/release/stable", "main")
+    git(repo, "remote", "add", "origin", "https://example.com/a/b.git")
+    git(repo, "remote", "set-head", "origin", "release/stable")
+    branches = Git(str(repo)).branches()
+    assert branches.mainlines.keys() == {"main", "release/stable", "origin/release/stable"}
+    assert branches.topics.keys() == {"feat"}
+
+
+def test_a_git_that_hangs_or_is_missing_is_named(world, monkeypatch):
+    with pytest.raises(UsageError, match="git init"):
+        Git.at(str(world.project))
+    script(world.bin / "git", "import time; time.sleep(600)")
+    monkeypatch.setattr(git_module, "DEADLINE_SECS", 0.2)
+    with pytest.raises(GitError, match="took over"):
+        Git.at(os.curdir)
+    (world.bin / "git").unlink()
+    with pytest.raises(GitError, match="not on the PATH"):
+        Git.at(os.curdir)
