@@ -2,52 +2,55 @@
 
 from itertools import groupby
 
-_ASCII_BREAKS = "".join(c if c.isalnum() else " " for c in map(chr, range(128)))
-_FILLER = frozenset(
-    "a about all also always an and any are as at be been but by can code could do does for from "
-    "has have here i if in instead into is it its just let make me must my of on or our please "
-    "prefer project repo repository s should so sure than that the their them then there these "
-    "they this those to us use used uses using was we were when will with would you your".split()
-)
+from culi_learn.language.stop_words import FILLER
+
+_ASCII_PUNCTUATION = "".join(chr(code) for code in range(128) if not chr(code).isalnum())
+_PUNCTUATION_TO_SPACES = str.maketrans(_ASCII_PUNCTUATION, " " * len(_ASCII_PUNCTUATION))
 
 
 def words(text: str) -> list[str]:
     """Lower-case words in order. An unspaced run yields its overlapping character pairs."""
     text = text.casefold()
     if text.isascii():
-        return text.translate(_ASCII_BREAKS).split()
+        return text.translate(_PUNCTUATION_TO_SPACES).split()
     found: list[str] = []
     for kind, characters in groupby(text, _kind_of):
         run = "".join(characters)
-        if kind == "unspaced":
-            found += [run[i : i + 2] for i in range(max(1, len(run) - 1))]
-        elif kind:
+        if kind == "unspaced" and len(run) > 1:
+            found += [run[at : at + 2] for at in range(len(run) - 1)]
+        elif kind != "break":
             found.append(run)
     return found
 
 
-def _kind_of(c: str) -> str:
+def _kind_of(character: str) -> str:
     """Thai, Japanese and Chinese have no spaces, and Korean words carry particles."""
-    if c >= "\u0e00" and (
-        c <= "\u0e7f"
-        or "\u3040" <= c <= "\u30ff"
-        or "\u3400" <= c <= "\u9fff"
-        or "\uac00" <= c <= "\ud7af"
+    if character >= "\u0e00" and (
+        character <= "\u0e7f"
+        or "\u3040" <= character <= "\u30ff"
+        or "\u3400" <= character <= "\u9fff"
+        or "\uac00" <= character <= "\ud7af"
     ):
         return "unspaced"
-    return "spaced" if c.isalnum() else ""
+    if character.isalnum():
+        return "spaced"
+    return "break"
 
 
 def terms(text: str) -> list[str]:
     """The words that carry meaning, with English plurals folded."""
-    return [
-        word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word
-        for word in words(text)
-        if word not in _FILLER
-    ]
+    found = []
+    for word in words(text):
+        if word in FILLER:
+            continue
+        if len(word) > 3 and word[-1] == "s" and word[-2] != "s":
+            word = word[:-1]
+        found.append(word)
+    return found
 
 
 def sentences(text: str) -> list[str]:
     import re
 
-    return [s.strip() for s in re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", text) if s.strip()]
+    pieces = re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", text)
+    return [piece.strip() for piece in pieces if piece.strip()]
