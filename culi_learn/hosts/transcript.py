@@ -5,9 +5,9 @@ import math
 from collections.abc import Iterable
 from typing import IO
 
-from culi_learn.hosts.claude.sessions import ClaudeReader
-from culi_learn.hosts.codex.sessions import CodexReader
-from culi_learn.hosts.gemini.sessions import GeminiReader
+from culi_learn.hosts.claude.reader import ClaudeReader
+from culi_learn.hosts.codex.reader import CodexReader
+from culi_learn.hosts.gemini.reader import GeminiReader
 from culi_learn.system.text import count
 from culi_learn.transcripts.events import Emit, Event
 from culi_learn.transcripts.reader import Reader, Record, Redact

@@ -14,6 +14,8 @@ from typing import IO, cast
 import orjson
 
 from culi_learn.transcripts.reader import Record
+from culi_learn.transcripts.source import NotAFile as NotAFile
+from culi_learn.transcripts.source import Unreadable as Unreadable
 
 MAX_RECORD_BYTES = 64 * 2**20
 MAX_RECORD_VALUES = 2_000_000  # each takes far more memory than its bytes
@@ -23,14 +25,6 @@ _WORTH_SKIPPING_BYTES = 1200  # a shorter line is parsed as fast as it is recogn
 _FINGERPRINT_BYTES = 4096
 _NEWLINE = ord("\n")
 _GLUED = re.compile(rb"\}\{")  # two records can share a line, and the second may matter
-
-
-class Unreadable(Exception):
-    """The file is not a transcript that any reader knows."""
-
-
-class NotAFile(Unreadable):
-    """A pipe, a device or a folder, which could block or never end."""
 
 
 @contextmanager
