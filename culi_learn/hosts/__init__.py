@@ -1,1 +1,1 @@
-"""Each agent's transcripts and files. Nothing above this package knows which agent wrote one."""
+"""The coding agents. Nothing outside this package knows one from another: see `host.py`."""

@@ -11,3 +11,6 @@ PROBE_EVENT = "CuliProbe"
 
 # Opens a prompt that dictates a card.
 DICTATION = ("remember:", "remember：")
+
+# The program that hosts run, by which we know our own entries in their settings.
+HOOK_PROGRAM = "culi-hook"
