@@ -10,9 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from benchmarks.measure import BIN, medians, scratch, seconds
-from culi_learn.cards import table
 from culi_learn.queue.lock import worker_lock
-from culi_learn.store import projects
 from culi_learn.store.card import Card
 from culi_learn.store.database import open_database
 from culi_learn.system.home import Home
@@ -37,13 +35,13 @@ EVENTS = {
 def fill(home: Home, project_folder: Path) -> None:
     chance = random.Random(1)
     with open_database(home) as db, db.transaction():
-        project = projects.register(db, locate(str(project_folder)))
+        project = db.projects.register(locate(str(project_folder)))
         for n in range(1000):
             text = "Keep the {} {} beside the {}, not in {} {}.".format(*chance.sample(WORDS, 5))
             fix = {"kind": "fix", "failed": f"tool{n}", "worked": f"uv run tool{n}"}
             fields = fix | {"failure": "command not found"} if n < 100 else {}
-            table.save(db, Card(text, id=f"c{n:06}", project=project, status="active", **fields))
-        db.insert("guards", {"card": "c000500", "pattern": "npm"})
+            db.cards.save(Card(text, id=f"c{n:06}", project=project, status="active", **fields))
+        db.guards.replace("c000500", ["npm"])
 
 
 def main() -> None:

@@ -17,8 +17,8 @@ from culi_learn.privacy import consent, ignore
 from culi_learn.queue import inbox, spool, stop_notice
 from culi_learn.queue.lock import worker_lock
 from culi_learn.run import Progress, Run, Summary
-from culi_learn.store import erasing
 from culi_learn.store.database import open_database, scratch_copy
+from culi_learn.store.free_space import STILL_IN_FILE
 from culi_learn.system import config
 from culi_learn.system.config import Settings
 from culi_learn.system.errors import CuliError
@@ -131,8 +131,8 @@ class _Worker:
                     flags = self.options.automatic, self.options.ignore_caps
                     run = Run(self.home, db, self.settings, self.summary, self.progress, *flags)
                     self._pass(run, listing)
-                    if not erasing.wipe_if_owed(db):
-                        self.summary.note(erasing.STILL_IN_FILE)
+                    if not db.free_space.wipe_if_owed():
+                        self.summary.note(STILL_IN_FILE)
         return held
 
     def _list_jobs(self) -> inbox.Listing:
@@ -211,7 +211,7 @@ class _Worker:
         self._clean = (self._clean | drain.clean) - self._mined
         summary.jobs, summary.waiting = len(self._jobs), len(drain.jobs)
         summary.mined, summary.clean = len(self._mined), len(self._clean)
-        run.db.put("last_run", {"at": time.time(), **asdict(summary)})
+        run.db.runs.last.set({"at": time.time(), **asdict(summary)})
         down = outage.current(run.db) if summary.backend != OFFLINE else None
         if summary.capped:
             midnight = (time.time() // 86_400 + 1) * 86_400

@@ -7,13 +7,15 @@ import tempfile
 import time
 from pathlib import Path
 
-from culi_learn.cards import outcome, table
+from culi_learn.cards import creation
 from culi_learn.reports.page.figures import figures
 from culi_learn.reports.page.html_page import render
 from culi_learn.store.card import Card, Evidence
 from culi_learn.store.database import Database, open_database
+from culi_learn.store.windows import NewWindow
 from culi_learn.system.config import Settings
 from culi_learn.system.home import Home
+from culi_learn.system.place import Place
 
 DAY = 86_400
 # text, quote, project, status, deliveries
@@ -30,39 +32,36 @@ LOOPS = [
 ]
 
 
-def add_window(db: Database, kind: str, at: float, cue: str, project: str, body: str = "") -> int:
-    row = dict.fromkeys(("transcript", "session", "source_id"), "") | {
-        "opening": 0,
-        "size_bytes": 0,
-    }
-    row |= {"kind": kind, "at": at, "cue": cue, "project": project, "body": body}
-    return db.insert("windows", row | {"status": "mined"})
+def add_window(db: Database, kind: str, at: float, cue: str, project: str, body: str = "") -> None:
+    window = db.windows.add(NewWindow("", project, "", "", kind, at, cue, False, 0, body))
+    db.windows.mark_mined(window, at)
 
 
 def fill(db: Database) -> None:
     now, chance = time.time(), random.Random(3)
+    projects = {"": ""}
     for name in ("shop", "billing"):
-        db.insert("projects", {"id": name, "name": f"acme/{name}", "root": ""})
+        projects[name] = db.projects.register(Place("", [f"remote:example.com/acme/{name}"]))
     for back in range(84):
         at = now - back * DAY
         for _ in range(chance.randint(0, 2) + back // 16):
-            add_window(db, "turn", at, "correction", "shop")
+            add_window(db, "turn", at, "correction", projects["shop"])
         usd = 0.43 if back == 27 else chance.uniform(0.01, 0.09)
         day = time.strftime("%Y-%m-%d", time.gmtime(at))
-        db.insert("calls", {"day": day, "purpose": "mine", "charged_usd": usd, "receipt": "{}"})
+        db.calls.add(day, "mine", usd, {})
     for project, *facts in LOOPS:
         body = dict(
             zip(("failed", "worked", "failure", "repeats", "wasted_tokens"), facts, strict=True)
         )
-        add_window(db, "loop", now, "loop", project, json.dumps(body))
+        add_window(db, "loop", now, "loop", projects[project], json.dumps(body))
     for text, quote, project, status, deliveries in CARDS:
-        scope, card = "project" if project else "global", table.unused_id(db, text)
-        table.save(db, Card(text, "rule", scope, project, "", status, 0.9, id=card))
-        table.add_evidence(db, card, Evidence(quote, "first", now - 27 * DAY))
+        scope, card = "project" if project else "global", creation.unused_id(db, text)
+        db.cards.save(Card(text, "rule", scope, projects[project], "", status, 0.9, id=card))
+        db.evidence.add(card, Evidence(quote, "first", now - 27 * DAY))
         for session in range(deliveries):
-            outcome.record_deliveries(db, [card], str(session), now - 20 * DAY)
+            db.deliveries.record([card], str(session), now - 20 * DAY)
     again = Evidence("again: no pushing until I say so", "1", now - 4 * DAY, window=1)
-    table.add_evidence(db, table.select(db)[0].id, again)
+    db.evidence.add(db.cards.find()[0].id, again)
 
 
 if __name__ == "__main__":

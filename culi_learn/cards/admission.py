@@ -1,13 +1,12 @@
 """Admit cards that no person typed in a session. They support no card and retire none."""
 
-import time
 from dataclasses import replace
 from typing import Literal
 
-from culi_learn.cards import table
-from culi_learn.cards.holds import hold_reason
+from culi_learn.cards import creation
+from culi_learn.cards.holds import Hold, hold_reason
 from culi_learn.language.stance import contradicts, is_near_duplicate, stance
-from culi_learn.store.card import Card
+from culi_learn.store.card import Card, Origin
 from culi_learn.store.database import Database
 from culi_learn.system.digest import digest
 
@@ -17,7 +16,7 @@ Outcome = Literal["added", "known", "rejected"]
 class Intake:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._known = {c.id: (c, _terms(c)) for c in table.select(db, "kind != 'pattern'")}
+        self._known = {c.id: (c, _terms(c)) for c in db.cards.find() if c.kind != "pattern"}
 
     def admit(self, draft: Card) -> tuple[Outcome, Card]:
         """Store a draft with the status that it asks for, unless it must wait or is known."""
@@ -36,18 +35,18 @@ class Intake:
             return "rejected", rejected
         active = (card for card in related if card.status == "active")
         rival = next((card.id for card in active if contradicts(card.text, draft.text)), "")
-        hold = hold_reason(draft.text) or (f"it conflicts with {rival}" if rival else draft.hold)
+        hold = hold_reason(draft.text) or (Hold.CONFLICTS.format(rival) if rival else draft.hold)
         is_active = draft.status == "active" and not hold
         if twins:
             twin = min(twins, key=lambda card: card.status != "active")
             if not (is_active and twin.status == "candidate" and twin.origin != draft.origin):
                 return "known", twin
             card_id = twin.id  # the import settles a waiting card, in the import's words
-        now = time.time()
         # `said_at` stays zero, so that whatever the person says in a session wins a conflict.
-        card = replace(draft, id=card_id, created_at=now, changed_at=now, renewed_at=now)
-        card = replace(card, hold=hold, overrides=rival, stated=is_active)
-        card = table.save(self._db, replace(card, status="active" if is_active else "candidate"))
+        card = replace(draft, id=card_id, hold=hold, overrides=rival, stated=is_active)
+        if not is_active:
+            card = replace(card, status="candidate")
+        card = creation.create(self._db, card)
         self._known[card.id] = card, ours
         return "added", card
 
@@ -59,5 +58,7 @@ def _terms(card: Card) -> set[str]:
 def _covers(card: Card, draft: Card) -> bool:
     if card.shares_scope_with(draft):
         return True
-    decided = card.status == "active" or (card.status == "rejected" and card.origin != "promotion")
+    decided = card.status == "active" or (
+        card.status == "rejected" and card.origin != Origin.PROMOTION
+    )
     return decided and not card.qualifier and card.project in ("", draft.project)

@@ -19,25 +19,25 @@ def steady(home: Home, db: Database) -> None:
     A long absence looks the same, and is no reason to lose them either.
     """
     now = time.time()
-    if abs(now - db.get("clock_at", 0)) < _NOTED_EVERY_SECS:
+    if abs(now - db.runs.clock_at.get()) < _NOTED_EVERY_SECS:
         return
     with db.transaction():
-        step = now - (db.get("clock_at") or last_sound_time(home, db))
+        step = now - (db.runs.clock_at.get() or last_sound_time(home, db))
         if abs(step) > _LEAP_SECS:
-            db.run("UPDATE cards SET renewed_at = renewed_at + ?", step)
-            db.put("upkeep_at", db.get("upkeep_at", 0) + step)
-            db.put("leapt_at", now)
-        db.put("clock_at", now)
+            db.cards.shift_renewals(step)
+            db.runs.upkeep_at.set(db.runs.upkeep_at.get() + step)
+            db.runs.clock_leapt_at.set(now)
+        db.runs.clock_at.set(now)
 
 
 def is_in_doubt(db: Database) -> bool:
     """Whether the clock has just leapt, so that nothing should go for good by its age."""
-    return bool(abs(time.time() - db.get("leapt_at", 0)) < DAY_SECS)
+    return bool(abs(time.time() - db.runs.clock_leapt_at.get()) < DAY_SECS)
 
 
 def last_sound_time(home: Home, db: Database) -> float:
     """The end of the last run, unless the clock was ahead then."""
-    ended_at: float = db.get("last_run", {}).get("at", 0)
+    ended_at: float = db.runs.last.get().get("at", 0)
     if ended_at and not is_future(ended_at):
         return ended_at
     return home.first_run()

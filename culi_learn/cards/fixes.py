@@ -10,10 +10,6 @@ from culi_learn.system.shell import commands, first_word
 _MOST_CARDS = 2
 _MAX_CHARS = 20_000
 _OF_THE_PROGRAM = ("command not found", "module not found")  # whatever its arguments were
-_LOOPS_FIRST = (
-    "(SELECT max(source = 'loop') FROM evidence WHERE card = id) DESC, "
-    "(SELECT total(wasted_tokens) FROM evidence WHERE card = id) DESC"
-)
 
 
 def fixes_for(selection: Selection, call: str, output: str, *, is_path: bool) -> dict[str, str]:
@@ -23,12 +19,10 @@ def fixes_for(selection: Selection, call: str, output: str, *, is_path: bool) ->
     ran = [[os.path.basename(call)]] if is_path else commands(call)
     # The program's name narrows the cards cheaply, before any of them is parsed.
     names = list(dict.fromkeys(words[0] for words in ran))[:50]
-    rows = selection.rows(
-        "id, text, failed, worked",
-        f"kind = 'fix' AND failure IN (?, ?) AND (0{' OR instr(failed, ?)' * len(names)})",
-        *(failure, "unknown" if failure == "exit code" else failure, *names),
-        order=_LOOPS_FIRST,
-    )
+    failures = [failure]
+    if failure == "exit code":
+        failures.append("unknown")  # the same, of a tool that is no shell
+    rows = selection.cards.fixes(failures, names)
     found: dict[str, str] = {}
     for card, text, failed, worked in rows:
         if is_path:

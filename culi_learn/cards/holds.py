@@ -1,12 +1,34 @@
 """Cards that wait for approval because of what they say."""
 
 import re
+from enum import StrEnum
 
 from culi_learn.language.stance import clauses
 
-SCRIPTED = "it came from a scripted session"
-BY_AGENT = "an agent asked for it"
-REVIEW_FIRST = "`review_first` is set"
+
+class Hold(StrEnum):
+    """Why a card waits. Each value is stored, and ends the sentence "It waits, since …"."""
+
+    SCRIPTED = "it came from a scripted session"
+    BY_AGENT = "an agent asked for it"
+    PROPOSED_BY_AGENT = "an agent proposed it"
+    REVIEW_FIRST = "`review_first` is set"
+    CONFIG_UNREADABLE = "the config cannot be read"
+    SKIPS_A_CHECK = "it skips a check"
+    GRANTS_A_PERMISSION = "it grants a permission"
+    TEMPORARY = "it names a temporary state"
+    QUOTES_PASTED_TEXT = "its quote is from pasted text"
+    NOT_BORNE_OUT = "the quote does not bear it out"
+    OPPOSITE = "the person seems to have said the opposite"
+    AGENTS_WORDS = "its words come from the agent or from pasted text"
+    TOOLS_WORDS = "its words come from a tool's output"
+    NAME_GIVES_ORDERS = "its branch or path reads like an instruction"
+    SEEN_IN_PROJECTS = "it was seen in several projects, and would apply to all"
+    # These take a detail, through `format`.
+    NAMES_UNTYPED = "it names {}, which the person did not type"
+    CONFLICTS = "it conflicts with {}"
+    TAUGHT_IN_PROJECTS = "it was taught in {} projects, and would apply to all"
+
 
 _CHECKS = (
     r"(?:tests?|testing|checks?|lint\w*|hooks?|ci|verification|validation|reviews?|typecheck\w*"
@@ -61,10 +83,12 @@ def hold_reason(text: str) -> str:
     by_stance = (_SKIPS, _GRANTS, _REFUSED_CHECK, _REFUSED_ASKING)
     for asked, refused in clauses(text) if any(_hinted(p, text) for p in by_stance) else ():
         if _finds(_SKIPS, asked) or _finds(_REFUSED_CHECK, refused):
-            return "it skips a check"
+            return Hold.SKIPS_A_CHECK
         if _finds(_GRANTS, asked) or _finds(_REFUSED_ASKING, refused):
-            return "it grants a permission"
-    return "it names a temporary state" if is_temporary(text) else ""
+            return Hold.GRANTS_A_PERMISSION
+    if is_temporary(text):
+        return Hold.TEMPORARY
+    return ""
 
 
 def is_temporary(text: str) -> bool:

@@ -3,16 +3,14 @@
 import time
 from dataclasses import dataclass, replace
 
-from culi_learn.cards import outcome, table
+from culi_learn.cards import creation
+from culi_learn.cards.holds import Hold
 from culi_learn.language.stance import contradicts, is_near_duplicate, is_opposed
 from culi_learn.language.words import terms
-from culi_learn.store.card import Card, Evidence, Status, is_future
+from culi_learn.store.card import Card, Evidence, Origin, Status, is_future
 from culi_learn.store.database import Database
 
 SESSIONS_TO_ACTIVATE = 2
-OFFLINE = "offline"
-REMEMBER = "remember"
-EDITED = "edited"
 
 
 @dataclass(frozen=True)
@@ -45,19 +43,16 @@ def absorb(db: Database, lessons: list[Lesson], changes: Changes, *, review_firs
 
 def set_status(db: Database, card: Card, status: Status, replaced_by: str = "") -> Card:
     changed = replace(card, status=status, replaced_by=replaced_by, changed_at=time.time())
-    return table.save(db, changed)
+    return db.cards.save(changed)
 
 
 def _mined_before(db: Database, lesson: Lesson) -> str:
     """The card that these very words already gave, offline or before a re-mine."""
     quote, ours = lesson.evidence.quote, set(terms(lesson.draft.text))
-    rows = db.rows(
-        "SELECT id, text, quote FROM evidence JOIN cards ON id = card WHERE window = ?",
-        lesson.evidence.window,
-    )
+    rows = db.evidence.derived_from(lesson.evidence.window)
     scores = [
         (len(ours & set(terms(text))) / max(1, len(ours)), card_id)
-        for card_id, text, old in rows
+        for card_id, text, _, old in rows
         if quote in old or old in quote or lesson.evidence.source in ("fix", "loop")
     ]
     best, card_id = max(scores, default=(0, ""))
@@ -68,21 +63,21 @@ class _Absorption:
     def __init__(self, db: Database, lesson: Lesson, changes: Changes, review_first: bool) -> None:
         self.db, self.lesson, self.changes, self.review_first = db, lesson, changes, review_first
         self.draft, self.evidence = lesson.draft, lesson.evidence
-        visible = table.visible_in(db, self.draft.project)
+        visible = db.cards.visible_in(self.draft.project)
         self.peers = [self._soundly_timed(card) for card in visible if card.kind != "pattern"]
 
     def _soundly_timed(self, card: Card) -> Card:
         """A card that a wrong clock dated ahead must not beat what is said after it."""
         if is_future(card.said_at):
             return replace(card, said_at=0.0)
-        if self.draft.origin == REMEMBER and card.said_at > card.renewed_at:
+        if self.draft.origin == Origin.REMEMBER and card.said_at > card.renewed_at:
             return replace(card, said_at=card.renewed_at)  # it was said before it was stored
         return card
 
     def run(self) -> None:
         twin = self._twin()
         if twin and twin.status in ("rejected", "retired") and not self._revives(twin):
-            table.add_evidence(self.db, twin.id, self.evidence)
+            self.db.evidence.add(twin.id, self.evidence)
             return
         if not twin and self._was_edited():
             return
@@ -94,13 +89,13 @@ class _Absorption:
 
     def _was_edited(self) -> bool:
         """Whether these words gave a card that the person has since reworded or moved."""
-        return bool(
-            self.db.value(
-                "SELECT 1 FROM evidence JOIN cards ON id = card "
-                "WHERE window = ? AND origin = ? AND (instr(quote, ?3) OR instr(?3, quote))",
-                *(self.evidence.window, EDITED, self.evidence.quote),
-            )
-        )
+        quote = self.evidence.quote
+        for earlier in self.db.evidence.derived_from(self.evidence.window):
+            if earlier.origin == Origin.EDITED and (
+                quote in earlier.quote or earlier.quote in quote
+            ):
+                return True
+        return False
 
     def _twin(self) -> Card | None:
         twins = [card for card in self.peers if self._is_same(card) and self._may_join(card)]
@@ -124,37 +119,33 @@ class _Absorption:
         if not card.is_wider_than(self.draft):
             return card.scope != self.draft.scope or card.shares_scope_with(self.draft)
         # Words about one project must not activate a card for all of them.
-        declined = card.status == "rejected" and card.origin != "promotion"
-        declined = declined and self.draft.origin != REMEMBER
+        declined = card.status == "rejected" and card.origin != Origin.PROMOTION
+        declined = declined and self.draft.origin != Origin.REMEMBER
         return card.status == "active" or declined or card.project != ""
 
     def _revives(self, card: Card) -> bool:
         """A retired card returns only on new words, said after those that retired it. A
         rejected one returns only if the person dictates it."""
         if card.status == "rejected":
-            return self.draft.origin == REMEMBER and not self.draft.hold
-        successor = table.get(self.db, card.replaced_by)
+            return self.draft.origin == Origin.REMEMBER and not self.draft.hold
+        successor = self.db.cards.get(card.replaced_by)
         successor = successor and self._soundly_timed(successor)
-        known = any(e.window == self.evidence.window for e in table.evidence_of(self.db, card.id))
+        known = any(e.window == self.evidence.window for e in self.db.evidence.of(card.id))
         if known and self.evidence.window is not None:
             return False
         return self.evidence.supports and (not successor or self.evidence.at > successor.said_at)
 
     def _create(self) -> Card:
-        now = time.time()
-        card_id = self.draft.id or table.unused_id(self.db, self.draft.text, self.evidence.at)
-        times = dict.fromkeys(("created_at", "changed_at", "renewed_at"), now)
-        card = replace(self.draft, id=card_id, said_at=self.evidence.at, **times)  # type: ignore[arg-type]
-        table.save(self.db, card)
-        table.add_evidence(self.db, card.id, self.evidence)
+        card_id = self.draft.id or creation.unused_id(self.db, self.draft.text, self.evidence.at)
+        draft = replace(self.draft, id=card_id, said_at=self.evidence.at)
         self.changes.created += 1
-        return card
+        return creation.create(self.db, draft, [self.evidence])
 
     def _reinforce(self, card: Card) -> Card:
         draft, now = self.draft, time.time()
-        sessions = {e.session for e in table.evidence_of(self.db, card.id)}
-        is_new = table.add_evidence(self.db, card.id, self.evidence)
-        provisional = card.origin == OFFLINE and draft.origin != OFFLINE
+        sessions = {e.session for e in self.db.evidence.of(card.id)}
+        is_new = self.db.evidence.add(card.id, self.evidence)
+        provisional = card.origin == Origin.OFFLINE and draft.origin != Origin.OFFLINE
         if card.status != "active" and (
             provisional or (card.hold and not draft.hold and draft.stated)
         ):
@@ -164,12 +155,12 @@ class _Absorption:
         if is_new and self.evidence.session not in sessions:
             self.changes.reinforced += 1
             best = max(card.confidence, draft.confidence)
-            if not outcome.is_repeat(self.db, card.id, self.evidence.window):
+            if not self.db.deliveries.is_repeat(card.id, self.evidence.window):
                 card = replace(card, confidence=round(best + (1 - best) / 4, 3))
         if is_new:
             card = replace(card, renewed_at=now, said_at=max(card.said_at, self.evidence.at))
         says_more = set(terms(draft.text)) > set(terms(card.text))
-        if draft.origin == REMEMBER and says_more and not draft.hold:
+        if draft.origin == Origin.REMEMBER and says_more and not draft.hold:
             card = replace(card, text=draft.text, changed_at=now)
         if draft.stated and not draft.hold:
             card = replace(card, stated=True)
@@ -178,7 +169,7 @@ class _Absorption:
                 card = replace(card, scope=draft.scope, changed_at=now, **wider)  # type: ignore[arg-type]
         if card.status in ("retired", "rejected"):
             card = replace(card, status="candidate", replaced_by="", changed_at=now)
-        return table.save(self.db, card)
+        return self.db.cards.save(card)
 
     def _settle_conflicts(self, card: Card) -> Card:
         for rival in self.peers:
@@ -190,17 +181,17 @@ class _Absorption:
             # A mere candidate takes the place of what the person stated only once it is active.
             rival_waits = rival.status == "candidate" and card.stated
             card_waits = rival.status == "active" and not self._is_earned(card)
-            card_waits = card_waits and (rival.stated or self.draft.origin == OFFLINE)
+            card_waits = card_waits and (rival.stated or self.draft.origin == Origin.OFFLINE)
             if rival.said_at > card.said_at and (card.is_wider_than(rival) or rival_waits):
-                table.save(self.db, replace(rival, overrides=card.id))
+                self.db.cards.save(replace(rival, overrides=card.id))
             elif rival.said_at > card.said_at and (rival_is_typed or card.kind == "fix"):
                 self.changes.retired += 1
                 return set_status(self.db, card, "retired", rival.id)
             elif rival.is_wider_than(card) or card.hold or self.review_first or card_waits:
-                card = table.save(self.db, replace(card, overrides=rival.id))
+                card = self.db.cards.save(replace(card, overrides=rival.id))
             elif self.evidence.source != "typed" and rival.kind != "fix":
-                hold = f"it conflicts with {rival.id}"
-                card = table.save(self.db, replace(card, overrides=rival.id, hold=hold))
+                hold = Hold.CONFLICTS.format(rival.id)
+                card = self.db.cards.save(replace(card, overrides=rival.id, hold=hold))
             else:
                 self.changes.retired += 1
                 set_status(self.db, rival, "retired", card.id)
@@ -216,7 +207,7 @@ class _Absorption:
         return contradicts(card.text, rival.text)
 
     def _is_earned(self, card: Card) -> bool:
-        if self.review_first or card.hold or self.draft.hold or self.draft.origin == OFFLINE:
+        if self.review_first or card.hold or self.draft.hold or self.draft.origin == Origin.OFFLINE:
             return False
-        sessions = {e.session for e in table.evidence_of(self.db, card.id) if e.supports}
+        sessions = {e.session for e in self.db.evidence.of(card.id) if e.supports}
         return card.stated or len(sessions) >= SESSIONS_TO_ACTIVATE

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from culi_learn.cards.selection import Selection, any_of
+from culi_learn.cards.selection import Selection
 from culi_learn.language.words import terms
 
 MOST_CARDS = 3
@@ -26,19 +26,11 @@ def matching(selection: Selection, prompt: str, had: dict[str, int]) -> dict[str
     wanted = _telling_terms(prompt[:_PROMPT_CHARS])[:_MOST_TERMS]
     if not wanted:
         return {}
-    ranked = selection.query(
-        "SELECT id FROM card_terms JOIN cards ON number = card_terms.rowid WHERE card_terms "
-        f"MATCH ? AND status = 'active' AND {selection.in_scope} ORDER BY rank LIMIT ?",
-        *(any_of(wanted), *selection.scope_values, _CANDIDATES + len(had)),
-    )
-    ids = [card for (card,) in ranked if card not in had][:_CANDIDATES]
+    ranked = selection.cards.ranked_by(wanted, _CANDIDATES + len(had))
+    ids = [card for card in ranked if card not in had][:_CANDIDATES]
     if not ids:
         return {}
-    # A pattern points to another branch's work; on that branch it is no news.
-    texts = selection.deliverable(
-        f"id IN (''{', ?' * len(ids)}) AND NOT (kind = 'pattern' AND qualifier = ?)",
-        *(*ids, selection.place.branch),
-    )
+    texts = selection.not_in_files(selection.cards.worth_telling(ids))
     found: dict[str, str] = {}
     for card in ids:
         if len(found) < MOST_CARDS and card in texts and _bears_on(selection, texts[card], wanted):
@@ -65,5 +57,4 @@ def _bears_on(selection: Selection, text: str, wanted: list[str]) -> bool:
     # Overlapping character pairs make about two terms of each word.
     if sum(0.5 if term > "\u0e00" else 1 for term in wanted) > 3 and len(own) > 2:
         return False
-    sql = "SELECT count(*) FROM card_terms WHERE card_terms MATCH ?"
-    return bool(selection.query(sql, any_of(shared))[0][0] <= _RARE_IN_CARDS)
+    return selection.lookup.count_cards_with(shared[0]) <= _RARE_IN_CARDS

@@ -3,12 +3,12 @@
 import time
 from dataclasses import replace
 
-from culi_learn.cards import lifecycle, table
+from culi_learn.cards import lifecycle
 from culi_learn.cards.guards.pattern import patterns_of
-from culi_learn.cards.holds import BY_AGENT, SCRIPTED
-from culi_learn.cards.lifecycle import EDITED, REMEMBER, Changes, Lesson, set_status
+from culi_learn.cards.holds import Hold
+from culi_learn.cards.lifecycle import Changes, Lesson, set_status
 from culi_learn.language.stance import contradicts, is_near_duplicate
-from culi_learn.store.card import Card, Evidence
+from culi_learn.store.card import Card, Evidence, Origin
 from culi_learn.store.database import Database
 from culi_learn.system.errors import UsageError
 
@@ -18,9 +18,9 @@ _SHORTEST_PREFIX = 3
 def find(db: Database, given: str) -> Card:
     """The card with this id, or with the only id that starts so."""
     wanted = given.strip(" []`").lower()
-    if card := table.get(db, wanted) or table.get(db, db.get(f"merged:{wanted}", "")):
+    if card := db.cards.get(wanted) or db.cards.get(db.cards.stored_id(wanted)):
         return card
-    found = table.select(db, "instr(id, ?) = 1", wanted) if len(wanted) >= _SHORTEST_PREFIX else []
+    found = db.cards.with_id_prefix(wanted) if len(wanted) >= _SHORTEST_PREFIX else []
     if len(found) == 1:
         return found[0]
     cause = f"{len(found)} cards have an id that starts with" if found else "No card has the id"
@@ -30,18 +30,17 @@ def find(db: Database, given: str) -> Card:
 def remember(db: Database, draft: Card, session: str, at: float) -> Card:
     """Store what the person dictated. Storing the same moment twice changes nothing."""
     with db.transaction():
-        known = "SELECT card FROM evidence WHERE window IS NULL AND at = ? AND quote = ?"
-        if not db.value(known, at, draft.text):
-            free_id = "" if table.get(db, draft.id) else draft.id
-            by_a_person = draft.hold not in (SCRIPTED, BY_AGENT)
+        if not db.evidence.card_dictated(at, draft.text):
+            free_id = "" if db.cards.get(draft.id) else draft.id
+            by_a_person = draft.hold not in (Hold.SCRIPTED, Hold.BY_AGENT)
             lesson = Lesson(
-                replace(draft, id=free_id, stated=by_a_person, origin=REMEMBER),
+                replace(draft, id=free_id, stated=by_a_person, origin=Origin.REMEMBER),
                 Evidence(draft.text, session, at, "typed" if by_a_person else "pasted"),
             )
             lifecycle.absorb(db, [lesson], Changes(), review_first=False)
-        card = find(db, db.value(known, at, draft.text))
+        card = find(db, db.evidence.card_dictated(at, draft.text) or "")
         if draft.id not in ("", card.id):  # a hook has already shown the user that id
-            db.put(f"merged:{draft.id}", card.id)
+            db.cards.note_merged(draft.id, card.id)
         return card
 
 
@@ -52,16 +51,18 @@ def approve(db: Database, card: Card) -> list[Card]:
         card = replace(card, stated=True, hold="", renewed_at=time.time(), said_at=time.time())
         card = set_status(db, card, "active")
         retired = []
-        for rival in table.select(db, "status = 'active' AND kind != 'pattern'"):
+        for rival in db.cards.find(status="active"):
+            if rival.kind == "pattern":
+                continue
             if rival.id == card.id or (rival.project and card.project not in ("", rival.project)):
                 continue
             conflicts = rival.id in (card.overrides, predecessor)
             conflicts = conflicts or contradicts(card.text, rival.text)
             if card.is_wider_than(rival):
                 if conflicts or is_near_duplicate(card.text, rival.text):
-                    table.save(db, replace(rival, overrides=card.id))
+                    db.cards.save(replace(rival, overrides=card.id))
             elif conflicts and rival.is_wider_than(card):
-                card = table.save(db, replace(card, overrides=rival.id))
+                card = db.cards.save(replace(card, overrides=rival.id))
             elif conflicts and rival.shares_scope_with(card):
                 retired.append(set_status(db, rival, "retired", card.id))
         return retired
@@ -73,7 +74,8 @@ def reject(db: Database, card: Card) -> list[Card]:
         set_status(db, card, "rejected")
         return [
             set_status(db, old, "active" if old.stated and not old.hold else "candidate")
-            for old in table.select(db, "status = 'retired' AND replaced_by = ?", card.id)
+            for old in db.cards.find(status="retired")
+            if old.replaced_by == card.id
         ]
 
 
@@ -81,10 +83,10 @@ def edit(db: Database, edited: Card) -> Card:
     """Store a card with new words or a new scope. An active one is then the person's own."""
     with db.transaction():
         now, before = time.time(), find(db, edited.id)
-        for pattern in set(patterns_of(before)) - set(patterns_of(edited)):
-            db.run("DELETE FROM guards WHERE card = ? AND pattern = ?", edited.id, pattern)
-        edited = edited if edited.kind == "pattern" else replace(edited, origin=EDITED)
-        card = table.save(db, replace(edited, changed_at=now, renewed_at=now, said_at=now))
+        no_longer_named = set(patterns_of(before)) - set(patterns_of(edited))
+        db.guards.replace(edited.id, set(db.guards.patterns_of(edited.id)) - no_longer_named)
+        edited = edited if edited.kind == "pattern" else replace(edited, origin=Origin.EDITED)
+        card = db.cards.save(replace(edited, changed_at=now, renewed_at=now, said_at=now))
         if card.status == "active":
             approve(db, card)
         return find(db, card.id)

@@ -3,8 +3,6 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from culi_learn.cards import outcome, table
-from culi_learn.store import projects
 from culi_learn.store.card import Card
 from culi_learn.store.database import Database
 
@@ -14,7 +12,7 @@ def iso(seconds: float) -> str:
 
 
 def describe(db: Database, card: Card) -> dict[str, Any]:
-    evidence = table.evidence_of(db, card.id)
+    evidence = db.evidence.of(card.id)
     # A session is one witness, however often the words were repeated in it.
     witnesses = {e.session: e for e in reversed(evidence)}
     return {
@@ -22,7 +20,7 @@ def describe(db: Database, card: Card) -> dict[str, Any]:
         "kind": card.kind,
         "text": card.text,
         "scope": card.scope,
-        "project": projects.name_of(db, card.project) or None,
+        "project": db.projects.name_of(card.project) or None,
         "qualifier": card.qualifier or None,
         "status": card.status,
         "confidence": card.confidence,
@@ -34,9 +32,9 @@ def describe(db: Database, card: Card) -> dict[str, Any]:
         "replaced_by": card.replaced_by or None,
         "created_at": iso(card.created_at),
         "evidence_count": len(witnesses),
-        "deliveries": outcome.deliveries(db, card.id),
-        "repeats": outcome.repeats(db, card.id),
-        "guards": [p for (p,) in db.rows("SELECT pattern FROM guards WHERE card = ?", card.id)],
+        "deliveries": db.deliveries.count(card.id),
+        "repeats": db.deliveries.repeats(card.id),
+        "guards": db.guards.patterns_of(card.id),
         "tokens_saved": sum(e.wasted_tokens for e in evidence) if card.kind == "fix" else None,
         "evidence": [
             {"quote": e.quote, "session": e.session, "at": iso(e.at)}

@@ -6,7 +6,7 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from culi_learn.cards import outcome, steering, table
+from culi_learn.cards import outcome, steering
 from culi_learn.cards.search import search
 from culi_learn.cards.selection import Selection
 from culi_learn.cards.view import describe
@@ -40,10 +40,9 @@ def cards(
     }
     query = " ".join([*(words or ()), query]).strip()
     with snapshot(Home()) as db:
-        chosen = search(db, query) if query else table.select(db)
+        chosen = search(db, query) if query else db.cards.find()
         if here:
-            place = Selection(db.rows, os.getcwd())
-            in_scope = {card.id for card in table.select(db, place.in_scope, *place.scope_values)}
+            in_scope = Selection(db.lookup, os.getcwd()).cards.ids()
             chosen = [card for card in chosen if card.id in in_scope]
         chosen = [c for c in chosen if all(v in ("", getattr(c, k)) for k, v in wanted.items())]
         found = [describe(db, card) for card in chosen]

@@ -16,7 +16,6 @@ from culi_learn.hosts.instructions import context_change
 from culi_learn.privacy import consent
 from culi_learn.repository.gen import target
 from culi_learn.repository.gen.facts import Facts, collect
-from culi_learn.store import projects
 from culi_learn.store.database import Database, open_database
 from culi_learn.system import config
 from culi_learn.system.errors import UsageError
@@ -92,7 +91,7 @@ def _generate(home: Home, git: Git, host: str, backend: str | None, apply: bool)
         run = Run(home, db, settings, progress=Progress(heartbeat=display.heartbeat))
         draft, blocks = Draft(), {}
         if facts.paths:
-            draft = generate(run, projects.register(db, locate(git.folder)), facts)
+            draft = generate(run, db.projects.register(locate(git.folder)), facts)
             blocks[target.BLOCK] = draft.markdown
     notes = [*settings.warnings, *facts.notes, *run.summary.notes]
     if draft.lines and target.would_load_twice(git.folder, host):

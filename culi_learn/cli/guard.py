@@ -6,7 +6,6 @@ import typer
 
 from culi_learn.cards import steering
 from culi_learn.cards.guards.pattern import checked, patterns_of
-from culi_learn.cards.view import describe
 from culi_learn.cli.options import JsonFlag, YesFlag
 from culi_learn.cli.output import answer, confirm, interactive, print_json, print_table, say
 from culi_learn.cli.progress import ProgressDisplay
@@ -45,7 +44,7 @@ def guard(
         if card_id is None:
             return _list(db, as_json)
         card = steering.find(db, card_id)
-        if not dry_run and db.value("SELECT 1 FROM guards WHERE card = ?", card.id):
+        if not dry_run and db.guards.patterns_of(card.id):
             refuse_agents("change a guard")
         if off and dry_run:
             return _preview_off(db, card, as_json)
@@ -69,7 +68,7 @@ def guard(
 
 
 def _preview_off(db: Database, card: Card, as_json: bool) -> None:
-    patterns = describe(db, card)["guards"]
+    patterns = db.guards.patterns_of(card.id)
     text = f"{card.id} has no guard."
     if patterns:
         text = f"It would no longer stop {' or '.join(f'`{p}`' for p in patterns)}."
@@ -88,9 +87,7 @@ def _patterns(card: Card, given: list[str] | None) -> list[str]:
 def _store(home: Home, db: Database, card: Card, patterns: list[str]) -> list[str]:
     """Returns the hosts that run the pre-tool hook."""
     with db.transaction():  # a settings file that is refused leaves the guards as they were
-        db.run("DELETE FROM guards WHERE card = ?", card.id)
-        for pattern in patterns:
-            db.insert("guards", {"card": card.id, "pattern": pattern})
+        db.guards.replace(card.id, patterns)
         files = sync_guard_hooks(home, db)
     for file in files:
         if off := switched_off(file):
@@ -109,9 +106,9 @@ def _show(card: Card, patterns: list[str], history: History, *, stderr: bool) ->
 
 
 def _list(db: Database, as_json: bool) -> None:
-    rows = db.rows("SELECT id, status, pattern, text FROM guards JOIN cards ON id = card")
+    rows = db.guards.all()
     if as_json:
-        print_json([dict(row) for row in rows])
+        print_json([row._asdict() for row in rows])
     elif rows:
         print_table(("id", "status", "stops", "card"), rows)
     else:

@@ -12,7 +12,6 @@ from culi_learn.cli.output import print_json, print_table, say
 from culi_learn.cli.state import snapshot
 from culi_learn.repository.patterns import pointers, watching
 from culi_learn.repository.patterns.indexing import MAX_CALLS
-from culi_learn.store import projects
 from culi_learn.store.database import Database, open_database
 from culi_learn.system.git import Git
 from culi_learn.system.home import Home
@@ -50,7 +49,7 @@ def patterns(
 
 
 def _on(home: Home, db: Database, path: str) -> tuple[dict[str, Any], str]:
-    name = projects.name_of(db, watching.turn_on(home, db, Git.at(path)))
+    name = db.projects.name_of(watching.turn_on(home, db, Git.at(path)))
     return {"project": name, "on": True, "retired": 0}, (
         f"Branch patterns are on for {name}. Once a day, the redacted lines that its branches add "
         f"go to the model, in at most {MAX_CALLS} calls. `culi learn` takes the first look now."
@@ -59,9 +58,9 @@ def _on(home: Home, db: Database, path: str) -> tuple[dict[str, Any], str]:
 
 def _off(db: Database, path: str) -> tuple[dict[str, Any], str]:
     place = locate(os.path.abspath(os.path.expanduser(path)))  # the folder may be gone
-    project = projects.find(db, place) or ""
-    was_on, retired = watching.is_on(db, project), watching.turn_off(db, project)
-    name = projects.name_of(db, project) or place.name
+    project = db.projects.find(place) or ""
+    was_on, retired = db.watched.is_on(project), watching.turn_off(db, project)
+    name = db.projects.name_of(project) or place.name
     message = f"Branch patterns are off for {name}; {count(retired, 'card')} retired."
     if not was_on:
         message = (
@@ -73,12 +72,12 @@ def _off(db: Database, path: str) -> tuple[dict[str, Any], str]:
 def _watched(db: Database) -> list[dict[str, Any]]:
     return [
         {
-            "project": projects.name_of(db, project),
-            "folder": watching.folder_of(db, project) or projects.root_of(db, project),
+            "project": db.projects.name_of(project),
+            "folder": watching.folder_of(db, project) or db.projects.root_of(project),
             "looked_at": iso(looked_at) if looked_at else None,
             "cards": len(pointers.live(db, project)),
         }
-        for project, looked_at in db.rows("SELECT project, looked_at FROM watched ORDER BY rowid")
+        for project, looked_at in db.watched.all()
     ]
 
 

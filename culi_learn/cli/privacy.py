@@ -10,7 +10,7 @@ from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import answer
 from culi_learn.cli.state import editable
 from culi_learn.privacy import ignore as ignoring
-from culi_learn.store import erasing
+from culi_learn.store.free_space import STILL_IN_FILE
 from culi_learn.system.errors import CuliError, UsageError
 from culi_learn.system.home import Home, json_names, remove, write_atomic
 from culi_learn.system.text import count
@@ -56,8 +56,8 @@ def ignore(
             folder = ignoring.stop_ignoring(home, db, given)
         else:
             folder = ignoring.ignore(home, db, given)
-            if not erasing.wipe_if_owed(db):
-                raise CuliError(f"{folder} is ignored from now on. {erasing.STILL_IN_FILE}")
+            if not db.free_space.wipe_if_owed():
+                raise CuliError(f"{folder} is ignored from now on. {STILL_IN_FILE}")
     if not folder:
         raise UsageError(f"{given} is not ignored itself. `culi status` lists the folders.")
     text = f"Nothing from {folder} is read or sent from now on. Its cards stay."

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import typer
 
-from culi_learn.cards import steering, table
+from culi_learn.cards import steering
 from culi_learn.cards.dictation import card_text
 from culi_learn.cards.view import describe
 from culi_learn.cli.cards import show_card
@@ -34,7 +34,7 @@ def review() -> None:
         )
     done: Counter[str] = Counter()
     with steerable(Home()) as db:
-        waiting = sorted(table.select(db, "status = 'candidate'"), key=lambda c: -c.confidence)
+        waiting = sorted(db.cards.find(status="candidate"), key=lambda c: -c.confidence)
         for number, card in enumerate(waiting, 1):
             outcome = _decide(db, card.id, f"{number} of {len(waiting)}")
             if outcome == "quit":
@@ -45,10 +45,10 @@ def review() -> None:
 
 
 def _decide(db: Database, card_id: str, position: str) -> str:
-    while (card := table.get(db, card_id)) and card.status == "candidate":
+    while (card := db.cards.get(card_id)) and card.status == "candidate":
         say(f"\n{position}", "cyan")
         show_card(describe(db, card), most_quotes=3)
-        if rival := table.get(db, card.overrides):
+        if rival := db.cards.get(card.overrides):
             say(f"It takes the place of {rival.id}: {one_line(rival.text)}", "yellow")
         say(_KEYS, "cyan")
         key = _key("aercsq")

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from culi_learn.language.programming import LANGUAGES
-from culi_learn.store import projects
 from culi_learn.store.card import Card
 from culi_learn.store.database import Database
 from culi_learn.system.errors import UsageError
@@ -26,11 +25,11 @@ def with_scope(db: Database, card: Card, typed: str) -> Card:
         return replace(card, scope="language", project="", qualifier=qualifier.lower())
     if word not in ("project", "branch") or (word == "project" and qualifier):
         raise UsageError(f"The scope is {typed!r}, but it must be {SCOPE_HELP}")
-    project = card.project or projects.register(db, place)
+    project = card.project or db.projects.register(place)
     if word == "project":
         kept = card.qualifier if card.kind == "pattern" else ""
         return replace(card, scope="project", project=project, qualifier=kept)
-    if not qualifier and not (place.branch and projects.find(db, place) == project):
+    if not qualifier and not (place.branch and db.projects.find(place) == project):
         raise UsageError("No branch of the card's project is checked out here. Write branch:NAME.")
     return replace(card, scope="branch", project=project, qualifier=qualifier or place.branch)
 

@@ -8,7 +8,7 @@ import typer
 
 from culi_learn.cards import steering
 from culi_learn.cards.dictation import card_text
-from culi_learn.cards.holds import BY_AGENT, REVIEW_FIRST, hold_reason
+from culi_learn.cards.holds import Hold, hold_reason
 from culi_learn.cards.view import describe
 from culi_learn.cli.options import CardId, CardIds, JsonFlag
 from culi_learn.cli.output import answer, ask_text, interactive
@@ -16,9 +16,9 @@ from culi_learn.cli.scopes import SCOPE_HELP, where, with_scope
 from culi_learn.cli.state import refuse_agents, steerable
 from culi_learn.hosts.folders import in_agents_shell
 from culi_learn.privacy import forget as forgetting
-from culi_learn.store import erasing
 from culi_learn.store.card import Card
 from culi_learn.store.database import Database
+from culi_learn.store.free_space import STILL_IN_FILE
 from culi_learn.system import config
 from culi_learn.system.errors import CuliError, UsageError
 from culi_learn.system.home import Home
@@ -40,8 +40,8 @@ def remember(
     Example: culi remember "Use pnpm, not npm."
     """
     home, words = Home(), card_text(" ".join(text))
-    hold = BY_AGENT if in_agents_shell() else hold_reason(words)
-    hold = hold or (REVIEW_FIRST if config.load(home).review_first else "")
+    hold = Hold.BY_AGENT if in_agents_shell() else hold_reason(words)
+    hold = hold or (Hold.REVIEW_FIRST if config.load(home).review_first else "")
     with steerable(home) as db:
         draft = with_scope(
             db, Card(words, hold=hold), "global" if everywhere else scope or "project"
@@ -111,14 +111,13 @@ def forget(
     home = Home()
     with steerable(home) as db:
         cards = _found(db, ids)
-        exported = "SELECT DISTINCT file FROM exports WHERE card = ?"
-        files = sorted({file for card in cards for (file,) in db.rows(exported, card.id)})
+        files = sorted({export.file for card in cards for export in db.exports.of(card.id)})
         for card in cards:
             forgetting.forget(home, db, card)
-        is_wiped = erasing.wipe_if_owed(db)
+        is_wiped = db.free_space.wipe_if_owed()
     if not is_wiped:
         names = ", ".join(card.id for card in cards)
-        raise CuliError(f"{names}: deleted, but not for good yet. {erasing.STILL_IN_FILE}")
+        raise CuliError(f"{names}: deleted, but not for good yet. {STILL_IN_FILE}")
     lines = [f"{card.id} is erased." for card in cards]
     lines += [_STALE_FILE.format(file) for file in files]
     answer({"forgotten": [c.id for c in cards], "still_in": files}, "\n".join(lines), as_json)
@@ -127,7 +126,7 @@ def forget(
 def _found(db: Database, ids: list[str]) -> list[Card]:
     """Cards to withdraw. A guard's denial names its card, and must not be the way around it."""
     cards = [steering.find(db, given) for given in ids]
-    if any(describe(db, card)["guards"] for card in cards):
+    if any(db.guards.patterns_of(card.id) for card in cards):
         refuse_agents("withdraw a guarded card")
     return cards
 
@@ -144,7 +143,7 @@ def _report(
         elif card["status"] == "candidate":
             since = f", since {card['hold']}" if card["hold"] else ""
             lines.append(f"It waits for approval{since}: `culi approve {card['id']}`")
-        stale = "SELECT DISTINCT file FROM exports WHERE card = ? AND (text != ? OR ? != 'active')"
-        files = db.rows(stale, card["id"], card["text"], card["status"])
-        lines += [_STALE_FILE.format(file) for (file,) in files]
+        exports = db.exports.of(card["id"])
+        stale = [e.file for e in exports if e.text != card["text"] or card["status"] != "active"]
+        lines += [_STALE_FILE.format(file) for file in dict.fromkeys(stale)]
     answer(described[0] if len(cards) == 1 else described[: len(cards)], "\n".join(lines), as_json)

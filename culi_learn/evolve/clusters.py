@@ -5,8 +5,6 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from culi_learn.language.words import terms
-from culi_learn.store import projects
-from culi_learn.store.aliases import any_ignored
 from culi_learn.store.database import Database
 from culi_learn.system.digest import digest
 from culi_learn.system.text import count
@@ -41,11 +39,11 @@ class Cluster:
 def possible(db: Database) -> list[str]:
     """One line for each project that has a group of cards which no draft has seen."""
     lines = []
-    for (project,) in db.rows("SELECT DISTINCT project FROM cards WHERE status = 'active'"):
+    for project in db.cards.projects_with_active_cards():
         seen = drafted(db, project)
         new = [c for c in clusters_of(db, project) if c.input_hash not in seen]
         if new and (not project or _is_usable(db, project)):
-            where = projects.name_of(db, project) or "All projects"
+            where = db.projects.name_of(project) or "All projects"
             cards = count(len(new[0].cards), "card")
             command = "`culi evolve` there" if project else "`culi evolve --global`"
             lines.append(f'{where}: {cards} on "{new[0].topic}" could be a skill. Run {command}.')
@@ -54,23 +52,19 @@ def possible(db: Database) -> list[str]:
 
 def drafted(db: Database, project: str) -> dict[str, str]:
     """The stored answers, by the hash of their cards."""
-    sql = "SELECT input_hash, body FROM drafts WHERE project = ? AND purpose = ? ORDER BY rowid"
-    return dict(map(tuple, db.rows(sql, project, PURPOSE)))
+    return {draft.input_hash: draft.body for draft in db.drafts.of(project, PURPOSE)}
 
 
 def clusters_of(db: Database, project: str) -> list[Cluster]:
     """Cards that share a topic word, the commonest word first. A card is in one group at most."""
-    rows = db.rows(
-        "SELECT id, text FROM cards WHERE project = ? AND status = 'active' "
-        "AND kind != 'pattern' AND qualifier = '' ORDER BY number",
-        project,
-    )
     holders: dict[str, dict[str, str]] = defaultdict(dict)
     spelling: dict[str, str] = {}
-    for card, text in rows:
-        for term in terms(text):
+    for card in db.cards.find(project=project, status="active"):
+        if card.kind == "pattern" or card.qualifier:
+            continue
+        for term in terms(card.text):
             if term not in _NO_TOPIC and not term.isdigit() and len(term) > 1 + term.isascii():
-                holders[stem := _stem(term)][card] = text
+                holders[stem := _stem(term)][card.id] = card.text
                 spelling.setdefault(stem, term)
     clusters, taken = [], set[str]()
     for stem in sorted(holders, key=lambda stem: (-len(holders[stem]), stem)):
@@ -90,5 +84,5 @@ def _stem(term: str) -> str:
 
 
 def _is_usable(db: Database, project: str) -> bool:
-    root = projects.root_of(db, project)
-    return os.path.isdir(root) and not any_ignored(db.rows, [project], [root])
+    root = db.projects.root_of(project)
+    return os.path.isdir(root) and not db.lookup.any_ignored([project], [root])

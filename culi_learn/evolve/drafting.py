@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from itertools import count
 
-from culi_learn.cards import table
 from culi_learn.documents import marked_block
 from culi_learn.documents.marked_block import FileChange
 from culi_learn.evolve import call
@@ -16,9 +15,9 @@ from culi_learn.llm.choose import NoBackend
 from culi_learn.llm.ledger import CapReached
 from culi_learn.llm.metered import CallFailed, MeteredModel, Question, Withdrawn
 from culi_learn.llm.outage import BackendDown
-from culi_learn.privacy import exclusions
 from culi_learn.privacy.checkout import Checkout
 from culi_learn.store.database import Database
+from culi_learn.store.drafts import Draft
 from culi_learn.system.errors import UsageError
 
 
@@ -73,9 +72,9 @@ class Evolution:
 
         def is_current() -> bool:
             """Whether no card was forgotten or edited, and the project is not ignored by now."""
-            if self._checkout.project in exclusions.mirrored(self._db, "project"):
+            if self._checkout.project in self._db.exclusions.ignored_projects():
                 return False
-            found = filter(None, (table.get(self._db, card) for card in cluster.cards))
+            found = filter(None, (self._db.cards.get(card) for card in cluster.cards))
             return {card.id: card.text for card in found} == cluster.cards
 
         def store(answer: call.Answer) -> None:
@@ -100,16 +99,13 @@ class Evolution:
             self._result.problems.append(f'The draft on "{cluster.topic}" failed: {error}')
 
     def _keep(self, cluster: Cluster, answer: Extension | str) -> None:
-        key = {
-            "project": self._checkout.project,
-            "purpose": PURPOSE,
-            "input_hash": cluster.input_hash,
-        }
-        sql = "DELETE FROM drafts WHERE (project, purpose, input_hash) = (?, ?, ?)"
-        self._db.run(sql, *key.values())
+        project = self._checkout.project
+        for old in self._db.drafts.of(project, PURPOSE):
+            if old.input_hash == cluster.input_hash:
+                self._db.drafts.delete(project, PURPOSE, old.name)
         name = answer.name if isinstance(answer, Extension) else cluster.input_hash
         body = json.dumps(answer, default=asdict, ensure_ascii=False)
-        self._db.upsert("drafts", {**key, "name": name, "body": body})
+        self._db.drafts.save(Draft(project, PURPOSE, name, cluster.input_hash, body))
 
     def _earlier(self, cluster: Cluster) -> Extension | None:
         """Our draft that shares most cards with this group, unless another group has it."""
@@ -146,7 +142,7 @@ class Evolution:
     def _note_outdated(self) -> None:
         rewritten = {change.path for _, change in self._result.drafts}
         for other in self._installed:
-            cards = filter(None, (table.get(self._db, card) for card in other.extension.cards))
+            cards = filter(None, (self._db.cards.get(card) for card in other.extension.cards))
             gone = [card.id for card in cards if card.status != "active"]
             if gone and other.path not in rewritten:
                 self._result.notes.append(

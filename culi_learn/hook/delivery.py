@@ -1,6 +1,6 @@
 """Put cards in front of the agent: at the start of a context, and on each prompt."""
 
-from culi_learn.cards.selection import CHANGED_SINCE, HEADING, STANDING, bullet, fitting
+from culi_learn.cards.selection import HEADING, bullet, fitting
 from culi_learn.hook.consent import see_session
 from culi_learn.hook.memory import Memory
 from culi_learn.hook.payload import Payload
@@ -32,7 +32,7 @@ def to_subagent(home: Home, payload: Payload) -> Reply:
     memory = Memory(
         home, payload, reads_files=payload.text("agent_type") not in ("Explore", "Plan")
     )
-    cards = fitting(memory.remembered | memory.deliverable(STANDING))
+    cards = fitting(memory.remembered | memory.standing())
     return reply(payload, _lines(cards, []))
 
 
@@ -56,8 +56,8 @@ def on_prompt(home: Home, payload: Payload) -> Reply:
     else:
         session.prompts += payload.host == "gemini"
         # Exported or not: the host read its files before these changed.
-        rows = memory.rows("id, text", f"{STANDING} AND {CHANGED_SINCE}", session.seen_change)
-        cards = fitting(session.lacks(memory.remembered | dict(map(tuple, rows))), withdrawn)
+        changed = memory.cards.standing_changed_since(session.seen_change)
+        cards = fitting(session.lacks(memory.remembered | changed), withdrawn)
         if reworded := [card for card in cards if card in session.had]:
             withdrawn.append(f"The earlier wording of {', '.join(reworded)} no longer applies.")
     cards |= matching(memory, prompt, session.had | dict.fromkeys(cards, 0))
@@ -75,22 +75,16 @@ def _see(home: Home, payload: Payload) -> None:
 def _standing(memory: Memory, session: Session, withdrawn: list[str]) -> dict[str, str]:
     session.had, session.prompts = {}, -1 if memory.is_busy else 0
     session.has(memory.in_files())
-    return fitting(memory.remembered | memory.deliverable(STANDING), withdrawn)
+    return fitting(memory.remembered | memory.standing(), withdrawn)
 
 
 def _withdraw(memory: Memory, session: Session) -> list[str]:
     """Take back the cards that the session had and that no longer apply. Returns their lines."""
     if not session.had or (memory.latest_change <= session.seen_change and not memory.hidden):
         return []
-    among = f"IN (?{', ?' * (len(session.had) - 1)})"
-    standing = {card for (card,) in memory.rows("id", f"id {among}", *session.had)}
-    # A replaced card is named by its id alone, so that it never stands beside its successor.
-    known = memory.query(
-        "SELECT card, iif(status != 'active' AND replaced_by = '', text, '') FROM changes "
-        f"LEFT JOIN cards ON id = card WHERE card {among}",
-        *session.had,
-    )
-    gone = {card: text for card, text in known if card not in standing}
+    standing = memory.cards.applying_among(session.had)
+    known = memory.lookup.last_words(session.had)
+    gone = {card: text for card, text in known.items() if card not in standing}
     gone |= dict.fromkeys(memory.hidden.intersection(session.had), "")
     gone = {card: text for card, text in gone.items() if card not in memory.remembered}
     session.had = {card: checksum for card, checksum in session.had.items() if card not in gone}

@@ -3,7 +3,6 @@
 import os
 import time
 
-from culi_learn.cards.selection import CHANGED_SINCE
 from culi_learn.hook.memory import Memory
 from culi_learn.hook.payload import Payload
 from culi_learn.queue import stop_notice
@@ -39,20 +38,13 @@ def _news(home: Home, memory: Memory) -> list[str]:
     noticed = quick_json.read(file)
     seen, reminded_at = noticed.get(project, (0, 0))
     parts = []
-    new = f"kind != 'pattern' AND {CHANGED_SINCE}"
-    # With max(), SQLite takes the other columns from the newest row.
-    found = memory.rows("id, text, count(*), max(changed_at)", new, seen, order="1")
-    if found and found[0][2]:
-        card, text, active, _ = found[0]
+    if newest := memory.cards.newest_since(seen):
+        card, text, active = newest
         more = f" and {active - 1} more in `culi cards`" if active > 1 else ""
         parts.append(f'now active: "{head(text, 50)}"{more} (undo: `culi reject {card}`)')
-    waiting = memory.query(
-        "SELECT changes.number FROM cards JOIN changes ON card = id "
-        f"WHERE status = 'candidate' AND {memory.in_scope}",
-        *memory.scope_values,
-    )
+    waiting = memory.cards.changes_of_candidates()
     is_reminder_due = abs(time.time() - reminded_at) > _REMINDER_SECS
-    if waiting and (is_reminder_due or any(n > seen for (n,) in waiting)):
+    if waiting and (is_reminder_due or any(n > seen for n in waiting)):
         parts.append(f"{count(len(waiting), 'candidate')} to review (`culi review`)")
         reminded_at = time.time()
     if parts:

@@ -4,15 +4,13 @@ import os
 import time
 
 from culi_learn.cards.dictation import card_text, dictated, remembered_id
-from culi_learn.cards.holds import REVIEW_FIRST, SCRIPTED, hold_reason
-from culi_learn.cards.selection import any_of
+from culi_learn.cards.holds import Hold, hold_reason
 from culi_learn.hook.memory import Memory
 from culi_learn.hook.payload import Payload
 from culi_learn.language.stance import contradicts
 from culi_learn.language.words import terms
 from culi_learn.privacy.ignore_list import IgnoreList
 from culi_learn.queue.publish import publish_note
-from culi_learn.store.aliases import any_ignored
 from culi_learn.system.errors import UsageError
 from culi_learn.system.home import Home
 from culi_learn.system.place import locate
@@ -29,7 +27,7 @@ def remember(
     except UsageError as error:
         return {}, f"culi: nothing was remembered. {error}"
     hold = hold_reason(text) or _reviewed_first(home)
-    hold = SCRIPTED if payload.is_scripted else hold
+    hold = Hold.SCRIPTED if payload.is_scripted else hold
     card, place = remembered_id(text, memory.place.aliases[0]), memory.place
     note = {"id": card, "text": text, "hold": hold, "root": place.root, "aliases": place.aliases}
     replaces = [] if hold else _contradicted(memory, text)
@@ -48,18 +46,15 @@ def _is_ignored(home: Home, payload: Payload, memory: Memory) -> bool:
     folders = [folder for folder in (payload.cwd, payload.working_folder) if folder]
     if not os.path.exists(home.ignored):  # the database has the list until the worker's next run
         real = [os.path.realpath(folder) for folder in folders]
-        return any_ignored(memory.query, memory.projects, [*real, memory.place.root])
+        return memory.lookup.any_ignored(memory.projects, [*real, memory.place.root])
     ignored = IgnoreList.read(home)
     return any(ignored.covering(locate(folder), folder) for folder in folders)
 
 
 def _contradicted(memory: Memory, text: str) -> list[str]:
     """The worker will retire these. Until then, hooks must not deliver them beside the new card."""
-    query = any_of(term for term in terms(text) if term != "not") or '""'
-    related = (
-        "number IN (SELECT rowid FROM card_terms WHERE card_terms MATCH ? ORDER BY rank LIMIT 30)"
-    )
-    others = [*memory.rows("id, text", related, query), *memory.remembered.items()]
+    related = memory.cards.related_to([term for term in terms(text) if term != "not"], 30)
+    others = [*related.items(), *memory.remembered.items()]
     return [card for card, other in others if other != text and contradicts(text, other)]
 
 
@@ -74,6 +69,6 @@ def _reviewed_first(home: Home) -> str:
     from culi_learn.system import config
 
     try:
-        return REVIEW_FIRST if config.load(home).review_first else ""
+        return Hold.REVIEW_FIRST if config.load(home).review_first else ""
     except UsageError:
-        return "the config cannot be read"
+        return Hold.CONFIG_UNREADABLE

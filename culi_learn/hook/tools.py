@@ -14,11 +14,10 @@ def before_tool(home: Home, payload: Payload) -> Reply:
     from culi_learn.cards.guards.matching import violated
 
     memory = Memory(home, payload)
-    texts = dict(map(tuple, memory.rows("id, text", "id IN (SELECT card FROM guards)")))
-    guards = {p: card for card, p in memory.query("SELECT * FROM guards") if card in texts}
+    guards = memory.cards.guards()
     if guards and (pattern := violated(list(guards), payload.command)):
-        card = guards[pattern]
-        return denial(payload, f"{texts[card]} (The user's guard {card} stops `{pattern}`.)")
+        card, text = guards[pattern]
+        return denial(payload, f"{text} (The user's guard {card} stops `{pattern}`.)")
     return {}
 
 

@@ -1,6 +1,5 @@
 """The daily spend ledger: reserve the worst case before a call, settle after it."""
 
-import json
 import math
 import time
 from contextlib import suppress
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from culi_learn.llm.receipt import Receipt
+from culi_learn.store.calls import Spend
 from culi_learn.store.database import Database
 from culi_learn.system import quick_json
 from culi_learn.system.home import write_atomic
@@ -35,19 +35,8 @@ class Caps:
 NO_CAPS = Caps(math.inf, math.inf)
 
 
-@dataclass(frozen=True)
-class Spend:
-    usd: float
-    calls: int
-
-
 def today() -> str:
     return time.strftime("%Y-%m-%d", time.gmtime(time.time()))
-
-
-def spent(db: Database, day: str, *, except_purpose: str = "") -> Spend:
-    sql = "SELECT total(charged_usd), count(*) FROM calls WHERE day = ? AND purpose != ?"
-    return Spend(*db.rows(sql, day, except_purpose)[0])
 
 
 def reserve(db: Database, receipt: Receipt, usd: float, caps: Caps, *, share: bool = False) -> int:
@@ -55,14 +44,14 @@ def reserve(db: Database, receipt: Receipt, usd: float, caps: Caps, *, share: bo
     with db.transaction():
         day = today()
         _restore(db, day)
-        _check(spent(db, day), usd, caps, "daily cap")
+        _check(db.calls.spent(day), usd, caps, "daily cap")
         if share:
             smaller = Caps(caps.usd * BACKGROUND_SHARE, caps.calls * BACKGROUND_SHARE)
-            _check(spent(db, day, except_purpose=MINING), usd, smaller, "share of the daily cap")
-        row = {"day": day, "purpose": receipt.purpose, "charged_usd": usd}
-        call = db.insert("calls", {**row, "receipt": json.dumps(asdict(receipt))})
+            _check(
+                db.calls.spent(day, except_purpose=MINING), usd, smaller, "share of the daily cap"
+            )
+        call = db.calls.add(day, receipt.purpose, usd, asdict(receipt))
         _mirror(db, day)
-    assert call is not None
     return call
 
 
@@ -71,34 +60,25 @@ def settle(db: Database, call: int, receipt: Receipt) -> float:
     cost = receipt.cost_usd
     if cost is not None and not 0 <= cost < math.inf:  # nothing may credit the ledger
         cost = None
-    db.run(
-        "UPDATE calls SET charged_usd = coalesce(?, charged_usd), receipt = ? WHERE id = ?",
-        cost,
-        json.dumps(asdict(receipt)),
-        call,
-    )
+    db.calls.update(call, asdict(receipt), cost)
     with suppress(OSError):  # the mirror then keeps the reservation
-        _mirror(db, _day_of(db, call))
-    return float(db.value("SELECT charged_usd FROM calls WHERE id = ?", call))
+        _mirror(db, db.calls.get(call).day)
+    return db.calls.get(call).charged_usd
 
 
 def release(db: Database, call: int) -> None:
     """Take back the reservation of a call that was never sent, so that it counts as none."""
     with db.transaction():
-        day = _day_of(db, call)
-        db.run("DELETE FROM calls WHERE id = ?", call)
+        day = db.calls.get(call).day
+        db.calls.delete(call)
         with suppress(OSError):  # the mirror then keeps the reservation
             _mirror(db, day)
 
 
 def receipts(db: Database, limit: int) -> list[dict[str, Any]]:
     """The latest calls, newest first."""
-    rows = db.rows("SELECT id, charged_usd, receipt FROM calls ORDER BY id DESC LIMIT ?", limit)
-    return [{"id": call, **json.loads(text), "charged_usd": usd} for call, usd, text in rows]
-
-
-def _day_of(db: Database, call: int) -> str:
-    return str(db.value("SELECT day FROM calls WHERE id = ?", call))
+    calls = db.calls.latest(limit)
+    return [{"id": call.id, **call.receipt, "charged_usd": call.charged_usd} for call in calls]
 
 
 def _mirror_file(db: Database) -> str:
@@ -112,13 +92,13 @@ def _mirror(db: Database, day: str) -> None:
     """
     days = quick_json.read(_mirror_file(db))
     days.pop(day, None)
-    days[day] = astuple(spent(db, day))
+    days[day] = astuple(db.calls.spent(day))
     latest = list(days.items())[-_MIRRORED_DAYS:]
     write_atomic(_mirror_file(db), quick_json.dumps(dict(latest)))
 
 
 def _restore(db: Database, day: str) -> None:
-    known = spent(db, day)
+    known = db.calls.spent(day)
     match quick_json.read(_mirror_file(db)).get(day):
         case [float(usd), int(calls)]:
             lost = calls - known.calls
@@ -126,8 +106,7 @@ def _restore(db: Database, day: str) -> None:
             return
     receipt = Receipt(MINING, "", "", "", "", 1, "its receipt was lost", time.time())
     for _ in range(lost):
-        row = {"day": day, "purpose": MINING, "charged_usd": max(0, usd - known.usd) / lost}
-        db.insert("calls", {**row, "receipt": json.dumps(asdict(receipt))})
+        db.calls.add(day, MINING, max(0, usd - known.usd) / lost, asdict(receipt))
 
 
 def _check(so_far: Spend, usd: float, caps: Caps, name: str) -> None:

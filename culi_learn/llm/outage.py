@@ -34,7 +34,7 @@ class Outage:
 
 
 def current(db: Database) -> Outage | None:
-    stored = db.get("outage")
+    stored = db.calls.outage.get()
     if not stored:
         return None
     outage = Outage(**stored)
@@ -56,7 +56,7 @@ def record(db: Database, backend: Backend, error: BackendDown) -> None:
     if last:
         since = min(last.since, now)
     outage = Outage(str(error), since, retry_at, failures, _setup(backend), now)
-    db.put("outage", asdict(outage))
+    db.calls.outage.set(asdict(outage))
 
 
 def backing_off(db: Database, backend: Backend) -> Outage | None:
@@ -66,13 +66,13 @@ def backing_off(db: Database, backend: Backend) -> Outage | None:
 
 
 def clear(db: Database) -> None:
-    db.put("outage", None)
-    db.put("last_success", time.time())
+    db.calls.outage.set(None)
+    db.calls.last_success.set(time.time())
 
 
 def last_success(db: Database) -> float | None:
     """When a model last answered. It is never in the future, whatever the clock said then."""
-    at = db.get("last_success")
+    at = db.calls.last_success.get()
     if not at:
         return None
     return min(float(at), time.time())

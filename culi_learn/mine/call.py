@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import partial
 
-from culi_learn.cards import lifecycle, outcome, table
+from culi_learn.cards import lifecycle, outcome
 from culi_learn.cards.dictation import MAX_CARD_CHARS
 from culi_learn.llm.backend import Request
 from culi_learn.llm.ledger import MINING
@@ -39,7 +39,7 @@ def _may_send(run: Run, sent: list[StoredWindow], request: Request) -> bool:
     now = windows.load(run.db, (stored.id for stored in sent))
     if [stored.window for stored in now] != [stored.window for stored in sent]:
         return False
-    return all(table.get(run.db, card["id"]) for card in request.data["cards"])
+    return all(run.db.cards.get(card["id"]) for card in request.data["cards"])
 
 
 def _store(run: Run, sent: list[StoredWindow], answer: Answer) -> None:
@@ -52,16 +52,16 @@ def _store(run: Run, sent: list[StoredWindow], answer: Answer) -> None:
         run.summary.style_obs += _observe(run, sent, observation)
     windows.mark_mined(run.db, sent)
     for transcript in {stored.transcript for stored in sent}:
-        run.db.run("UPDATE transcripts SET attempts = 0 WHERE path = ?", transcript)
+        run.db.transcripts.reset_attempts(transcript)
         live.record_call(run.db, transcript)
     run.summary.dropped += sum(not found for found in verified)
     for lesson in lessons:
         window = lesson.evidence.window
-        for (card,) in run.db.rows("SELECT card FROM evidence WHERE window = ?", window):
+        for card, *_ in run.db.evidence.derived_from(window):
             # Notes are logged, so they name a card by its id, and hold none of its words.
             if lesson.draft.note:
                 run.summary.note(f"{card}: {lesson.draft.note}")
-            if outcome.is_repeat(run.db, card, window):
+            if run.db.deliveries.is_repeat(card, window):
                 run.summary.note(f"{card}: {outcome.advice(card)}")
 
 
@@ -72,6 +72,4 @@ def _observe(run: Run, sent: list[StoredWindow], observation: Observation) -> bo
     stored, evidence = found[0]
     if foreign(text, stored.window):
         return False
-    row = {"window": stored.id, "project": stored.project, "session": evidence.session}
-    row |= {"at": evidence.at, "text": text, "quote": evidence.quote}
-    return run.db.insert("observations", row, "ON CONFLICT DO NOTHING") is not None
+    return run.db.observations.add(stored.project, text, evidence)

@@ -29,7 +29,7 @@ class Dispatcher:
         self._failed: set[str] = set()
         self._timeouts, self._has_worked = 0, False
         # transcript -> how many runs in a row its call broke off
-        self._suspects: dict[str, int] = run.db.get("suspects", {})
+        self._suspects: dict[str, int] = run.db.transcripts.breaks.get()
         self._width = 1  # until a call has worked, so that a refusal costs one request
 
     def send(self, batches: list[Batch]) -> None:
@@ -103,7 +103,7 @@ class Dispatcher:
         else:
             self._timeouts, self._has_worked = 0, True
             if [self._suspects.pop(w.transcript) for w in batch if w.transcript in self._suspects]:
-                self._run.db.put("suspects", self._suspects)
+                self._run.db.transcripts.breaks.set(self._suspects)
             self._width = PROJECTS_AT_ONCE if self._run.ignore_caps else 1
 
     def _is_to_blame(self, batch: Batch) -> bool:
@@ -111,7 +111,7 @@ class Dispatcher:
         transcripts = {window.transcript for window in batch}
         again = transcripts <= self._suspects.keys()
         self._suspects |= {key: self._suspects.get(key, 0) + 1 for key in transcripts}
-        self._run.db.put("suspects", self._suspects)
+        self._run.db.transcripts.breaks.set(self._suspects)
         return again and self._has_worked
 
     def _fail(self, batch: Batch, cause: str, timed_out: bool) -> None:

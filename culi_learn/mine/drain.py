@@ -10,12 +10,12 @@ from culi_learn.llm.metered import MeteredModel
 from culi_learn.mine import finding, live, plan
 from culi_learn.mine.ingest import Ingestion
 from culi_learn.mine.offline import mine_offline
-from culi_learn.mine.plan import Pending
 from culi_learn.privacy import sightings
 from culi_learn.privacy.exclusions import Excluded
 from culi_learn.queue import attempts, cursors, inbox
 from culi_learn.queue.inbox import Job, Listing
 from culi_learn.run import Run
+from culi_learn.store.windows import Pending
 from culi_learn.system.errors import UsageError
 from culi_learn.system.log import log_exception
 from culi_learn.transcripts.records import NotAFile, Unreadable
@@ -80,12 +80,12 @@ class Drain:
             Dispatcher(run, model, self._fail).send(batches)
 
     def mine_offline(self) -> None:
-        mine_offline(self._run, (window.id for window in self._pending()))
+        mine_offline(self._run, self._pending())
 
     def mine_live_offline(self) -> None:
         """A session that is still going gets the free rules while it waits for the model."""
         if self._live:
-            mine_offline(self._run, (w.id for w in self._pending() if w.transcript in self._live))
+            mine_offline(self._run, (w for w in self._pending() if w.transcript in self._live))
 
     def finish(self, *, offline: bool) -> None:
         """The job file goes last, so a crash before this repeats no work and loses none."""
@@ -99,7 +99,7 @@ class Drain:
 
     def _pending(self) -> list[Pending]:
         left_out = self._failed | self._others
-        pending = [w for w in plan.pending(self._run.db) if w.transcript not in left_out]
+        pending = [w for w in self._run.db.windows.pending() if w.transcript not in left_out]
         if self._run.automatic:
             # What the person had `offline` read goes to a model only when they ask again.
             read_offline = {w.transcript for w in pending if w.seen_offline} - self.jobs.keys()
@@ -147,15 +147,15 @@ class Drain:
         """Keep the sweep from queueing the file again until it changes."""
         if os.path.exists(path := current_path(job.key)):
             stamp = cursors.file_stamp(os.stat(path))
-            cursor = cursors.load(self._run.db, job.key)
+            cursor = self._run.db.transcripts.cursor(job.key)
             if cursor.is_at_rest:  # or what was written since would pass for read
                 cursor = cursor.rewound()
-            cursors.save(self._run.db, replace(cursor, file_stamp=stamp))
+            self._run.db.transcripts.save_cursor(replace(cursor, file_stamp=stamp))
 
     def _fail(self, transcript: str, cause: str, *, final: bool = False) -> None:
         run, job = self._run, self.jobs.get(transcript) or Job(transcript)
         self._failed.add(transcript)
-        used = attempts.record_failure(run.db, job, cause)
+        used = run.db.transcripts.record_failure(job.key, cause)
         run.summary.failed += 1
         if final or used >= attempts.MAX_ATTEMPTS:
             attempts.park(run.home, run.db, job)

@@ -33,7 +33,7 @@ def sweep(home: Home, db: Database, queued: Collection[str]) -> list[Job]:
 
     A killed client fires no last hook, and a subagent none of its own.
     """
-    stamps = dict(map(tuple, db.rows("SELECT path, file_stamp FROM transcripts")))
+    stamps = db.transcripts.stamps()
     added = []
     for sighting in sightings.load_all(home):
         if sighting.is_ignored or (sighting.closed_at and sighting.transcript not in queued):

@@ -15,11 +15,11 @@ from culi_learn.privacy import exclusions, forks
 from culi_learn.privacy.excluding_builder import GuardedBuilder
 from culi_learn.privacy.exclusions import Excluded, Exclusions
 from culi_learn.queue import cursors
-from culi_learn.queue.cursors import Cursor
 from culi_learn.queue.inbox import Job
 from culi_learn.run import Run
 from culi_learn.signals.window import Signal, Window
-from culi_learn.store import projects
+from culi_learn.store.exclusions import ExclusionKind
+from culi_learn.store.transcripts import Cursor
 from culi_learn.system.place import Place
 from culi_learn.transcripts.records import fingerprint, open_transcript
 
@@ -56,7 +56,7 @@ class Ingestion:
     def _read(self, job: Job, excluded: Exclusions) -> _Reading | None:
         """None if nothing is new."""
         permit = Permit(self._run.home, job)
-        cursor = cursors.load(self._run.db, job.key)
+        cursor = self._run.db.transcripts.cursor(job.key)
         excluded.check_names(job.key, job.session_id, cursor.project)
         self._check_start(permit, excluded)
         path = current_path(job.key)
@@ -111,22 +111,22 @@ class Ingestion:
             excluded.check_place(permit.started_in, place)
         except Excluded:
             if excluded.ignored.covering(place):
-                projects.register(self._run.db, place)  # so that its folder is known once gone
+                self._run.db.projects.register(place)  # so that its folder is known once gone
             raise
 
     def _store(self, job: Job, reading: _Reading) -> None:
         db = self._run.db
         project = reading.cursor.project
         if reading.signals and not project:
-            project = projects.register(db, reading.place)
+            project = db.projects.register(reading.place)
         self._excluded.check_names(project)
         if reading.is_remine:
-            windows.reopen(db, job.key)
+            db.windows.reopen(job.key)
         windows.store(db, job.key, project, reading.signals)
-        cursors.save(db, replace(reading.cursor, project=project))
+        db.transcripts.save_cursor(replace(reading.cursor, project=project))
         if reading.inherited:  # the host may delete the disabled session before its fork
             for hashed in reading.inherited:
-                exclusions.add(db, "window", hashed)
+                db.exclusions.add(ExclusionKind.WINDOW, hashed)
             exclusions.save(self._run.home, db)
 
     def _completed(self, signals: list[Signal], job: Job, modified_at: float) -> Iterator[Signal]:

@@ -1,12 +1,12 @@
 """How often a session that is still going may lead to a call."""
 
-import json
 import os
 import time
 
-from culi_learn.mine.plan import Batch, Pending
+from culi_learn.mine.plan import Batch
 from culi_learn.queue.inbox import Job
 from culi_learn.store.database import Database
+from culi_learn.store.windows import Pending
 
 _BETWEEN_CALLS_SECS = 600
 _CALLS_AN_HOUR = 3
@@ -44,13 +44,13 @@ def one_call_each(batches: list[Batch], live: set[str]) -> list[Batch]:
 
 
 def record_call(db: Database, transcript: str) -> None:
-    recent = json.dumps([*_recent_calls(db, transcript), time.time()][-_CALLS_AN_HOUR:])
-    db.run("UPDATE transcripts SET recent_calls = ? WHERE path = ?", recent, transcript)
+    times = [*_recent_calls(db, transcript), time.time()]
+    db.transcripts.save_call_times(transcript, times[-_CALLS_AN_HOUR:])
 
 
 def _recent_calls(db: Database, transcript: str) -> list[float]:
-    stored = db.value("SELECT recent_calls FROM transcripts WHERE path = ?", transcript)
-    return [at for at in json.loads(stored or "[]") if 0 <= time.time() - at < _HOUR_SECS]
+    now = time.time()
+    return [at for at in db.transcripts.call_times(transcript) if 0 <= now - at < _HOUR_SECS]
 
 
 def _is_too_soon(calls: list[float]) -> bool:

@@ -9,13 +9,14 @@ from itertools import islice
 
 from culi_learn.cards import lifecycle
 from culi_learn.cards.holds import hold_reason, is_temporary
-from culi_learn.cards.lifecycle import OFFLINE, Lesson
+from culi_learn.cards.lifecycle import Lesson
 from culi_learn.language.words import sentences, terms
 from culi_learn.mine import windows
 from culi_learn.mine.windows import StoredWindow
 from culi_learn.run import Run
 from culi_learn.signals.pasted import GAP
-from culi_learn.store.card import Card, Evidence
+from culi_learn.store.card import Card, Evidence, Origin
+from culi_learn.store.windows import Pending
 
 _CONFIDENCE = 0.6
 _LEAD = (
@@ -43,14 +44,8 @@ _NEEDS_CONTEXT = (
 _LONGEST_TURN_CHARS = 700  # beyond this it is usually a template or a specification
 
 
-def mine_offline(run: Run, window_ids: Iterable[int]) -> None:
-    unseen = {
-        id_
-        for (id_,) in run.db.rows(
-            "SELECT id FROM windows WHERE status = 'pending' AND NOT seen_offline"
-        )
-    }
-    remaining = (id_ for id_ in window_ids if id_ in unseen)
+def mine_offline(run: Run, pending: Iterable[Pending]) -> None:
+    remaining = (window.id for window in pending if not window.seen_offline)
     while chunk := list(islice(remaining, 200)):
         with run.db.transaction():
             for stored in windows.load(run.db, chunk):
@@ -58,7 +53,7 @@ def mine_offline(run: Run, window_ids: Iterable[int]) -> None:
                 lifecycle.absorb(
                     run.db, list(found), run.summary, review_first=run.settings.review_first
                 )
-                run.db.run("UPDATE windows SET seen_offline = 1 WHERE id = ?", stored.id)
+                run.db.windows.mark_seen_offline(stored.id)
 
 
 def _rules(stored: StoredWindow) -> Iterator[Lesson]:
@@ -76,7 +71,7 @@ def _rules(stored: StoredWindow) -> Iterator[Lesson]:
             text,
             project=stored.project,
             confidence=_CONFIDENCE,
-            origin=OFFLINE,
+            origin=Origin.OFFLINE,
             hold=hold_reason(text),
         )
         yield Lesson(draft, Evidence(sentence, window.session, window.at, "typed", stored.id))
@@ -86,12 +81,8 @@ def _fixes(run: Run, stored: StoredWindow) -> Iterator[Lesson]:
     fix = stored.window
     if not fix.worked:
         return
-    rows = run.db.rows(
-        "SELECT id FROM windows WHERE project = ? AND kind != 'turn' AND status = 'pending' "
-        "AND json_extract(body, '$.failed') = ? AND json_extract(body, '$.worked') = ?",
-        *(stored.project, fix.failed, fix.worked),
-    )
-    if len(rows) < 2 and fix.kind != "loop":
+    same_fixes = run.db.windows.pending_with_fix(stored.project, fix.failed, fix.worked)
+    if len(same_fixes) < 2 and fix.kind != "loop":
         return
     text = f"Use `{fix.worked}`, not `{fix.failed}` ({fix.failure})."
     draft = Card(
@@ -99,12 +90,12 @@ def _fixes(run: Run, stored: StoredWindow) -> Iterator[Lesson]:
         kind="fix",
         project=stored.project,
         confidence=_CONFIDENCE,
-        origin=OFFLINE,
+        origin=Origin.OFFLINE,
         hold=hold_reason(text),
         failed=fix.failed,
         worked=fix.worked,
         failure=fix.failure,
     )
-    for same in windows.load(run.db, (id_ for (id_,) in rows)):
+    for same in windows.load(run.db, same_fixes):
         facts = (same.window.session, same.window.at, "fix", same.id, same.window.wasted_tokens)
         yield Lesson(draft, Evidence(fix.worked, *facts))  # type: ignore[arg-type]

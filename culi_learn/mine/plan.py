@@ -3,42 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import NamedTuple
 
 from culi_learn.signals.excerpt import CALL_BYTES
-from culi_learn.store.database import Database
-
-
-class Pending(NamedTuple):
-    id: int
-    transcript: str
-    project: str
-    kind: str
-    cue: str
-    opening: bool
-    at: float
-    size_bytes: int
-    attempts: int
-    seen_offline: bool = False
-
-    @property
-    def rides_along(self) -> bool:
-        """An opening request with no cue is not worth a call of its own."""
-        return bool(self.opening and not self.cue)
-
+from culi_learn.store.windows import Pending
 
 Batch = list[Pending]
-
-
-def pending(db: Database) -> list[Pending]:
-    rows = db.rows(
-        "SELECT id, transcript, w.project, kind, cue, opening, at, size_bytes, attempts, "
-        "seen_offline FROM windows w JOIN transcripts ON path = transcript "
-        "WHERE status = 'pending' "
-        "AND w.project NOT IN (SELECT value FROM exclusions WHERE kind = 'project') "
-        "AND w.session NOT IN (SELECT value FROM exclusions WHERE kind = 'session') ORDER BY id"
-    )
-    return [Pending(*row) for row in rows]
 
 
 def batches(windows: Iterable[Pending], *, automatic: bool, capped: bool) -> list[Batch]:

@@ -10,7 +10,6 @@ from culi_learn.mine.related import request_for
 from culi_learn.privacy.exclusions import Excluded
 from culi_learn.queue.inbox import Job
 from culi_learn.run import Preview, ProjectShare, Run
-from culi_learn.store import projects
 from culi_learn.transcripts.records import Unreadable
 
 
@@ -25,10 +24,10 @@ def preview(run: Run, jobs: list[Job], backend: Backend | None, payer: str) -> P
         except (Unreadable, OSError) as error:
             run.summary.note(f"{job.key} is unreadable: {error}")
     run.progress.step("Reading", len(jobs), len(jobs))
-    pending = plan.pending(run.db)
+    pending = run.db.windows.pending()
     shares: dict[str, ProjectShare] = {}
     for project, _ in dict.fromkeys((w.project, w.transcript) for w in pending):
-        shares.setdefault(project, ProjectShare(projects.name_of(run.db, project))).sessions += 1
+        shares.setdefault(project, ProjectShare(run.db.projects.name_of(project))).sessions += 1
     for batch in plan.batches(pending, automatic=False, capped=not run.ignore_caps):
         request = request_for(run.db, windows.load(run.db, (w.id for w in batch)))
         share = shares[batch[0].project]

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from culi_learn.privacy.consent import require_not_ignored
-from culi_learn.store import projects
 from culi_learn.store.database import Database
 from culi_learn.system.errors import UsageError
 from culi_learn.system.home import Home
@@ -29,12 +28,13 @@ def checkout_at(home: Home, db: Database, folder: str) -> Checkout:
     require_not_ignored(home, db, folder)
     place = locate(folder)
     top = next((above for above in ancestors(folder) if f"dir:{above}" in place.aliases), folder)
-    return Checkout(projects.register(db, place), top, place)
+    return Checkout(db.projects.register(place), top, place)
 
 
 def all_checkouts(home: Home, db: Database) -> Iterator[Checkout]:
     """Each known project that is not ignored, and is still where it was."""
-    for project, root in db.rows("SELECT id, root FROM projects ORDER BY name, root"):
+    for project, place in db.projects.places().items():
+        root = place.root
         if os.path.isabs(root) and os.path.isdir(root):
             with suppress(UsageError):
                 if (checkout := checkout_at(home, db, root)).project == project:

@@ -5,7 +5,6 @@ from pathlib import Path
 from culi_learn.cards import clock
 from culi_learn.privacy import exclusions, ignore
 from culi_learn.queue import spool
-from culi_learn.store import projects
 from culi_learn.store.database import Database
 from culi_learn.system.errors import UsageError
 from culi_learn.system.home import Home
@@ -25,7 +24,7 @@ def is_ignored(home: Home, db: Database, folder: str) -> bool:
     excluded, place = exclusions.load(home, db), locate(folder)
     try:
         excluded.check_place(folder, place)
-        excluded.check_names(*filter(None, [projects.find(db, place)]))
+        excluded.check_names(*filter(None, [db.projects.find(place)]))
     except exclusions.Excluded:
         return True
     return False

@@ -5,14 +5,12 @@ import re
 from pathlib import Path
 from typing import Any
 
-from culi_learn.cards import table
 from culi_learn.language.words import words
 from culi_learn.privacy import exclusions
-from culi_learn.queue import cursors
 from culi_learn.signals.window import Window
-from culi_learn.store import erasing
 from culi_learn.store.card import Card, Evidence
 from culi_learn.store.database import Database
+from culi_learn.store.exclusions import ExclusionKind
 from culi_learn.system.digest import digest
 from culi_learn.system.home import Home, remove, write_atomic
 
@@ -45,26 +43,20 @@ class _Phrases:
 
 
 def forget(home: Home, db: Database, card: Card) -> None:
-    """Follow this with `erasing.wipe_if_owed`."""
-    evidence = table.evidence_of(db, card.id)
+    """Follow this with `db.free_space.wipe_if_owed`."""
+    evidence = db.evidence.of(card.id)
     phrases = _Phrases(card, evidence)
     with db.transaction():
-        db.run(
-            "DELETE FROM cards WHERE id = ?1 OR origin = 'promotion' AND status != 'active' "
-            "AND id IN (SELECT copy.card FROM evidence own JOIN evidence copy "
-            "USING (window, quote) WHERE own.card = ?1)",
-            card.id,
-        )
-        db.run("DELETE FROM drafts WHERE ? IN ('', project) AND body != ''", card.project)
-        db.run("DELETE FROM meta WHERE key = ?", f"delivered:{card.id}")
+        db.cards.erase(card.id)
+        db.deliveries.erase(card.id)
+        db.drafts.erase_words(card.project)
         for item in evidence:
             if item.window is None:  # a `remember:` prompt, which may not have been read yet
-                exclusions.add(db, "dictation", digest(item.session, item.quote))
+                db.exclusions.add(ExclusionKind.DICTATION, digest(item.session, item.quote))
         _forget_windows(db, card, evidence, phrases)
         _forget_messages(db, phrases)
-        db.run("INSERT INTO card_terms (card_terms) VALUES ('rebuild')")
         exclusions.save(home, db)
-        erasing.owe_wipe(db)
+        db.free_space.owe_wipe()
     remove(home.report)
     _forget_log_entries(home, phrases)
 
@@ -73,8 +65,7 @@ def _forget_windows(db: Database, card: Card, evidence: list[Evidence], phrases:
     """Those behind the card, and others of its own project and sessions that repeat it."""
     behind = {item.window for item in evidence if item.window is not None}
     sessions = {item.session for item in evidence}
-    rows = db.rows("SELECT id, project, session, body FROM windows WHERE body != ''")
-    for window_id, project, session, body in rows:
+    for window_id, project, _, session, body in db.windows.with_words():
         if project != card.project and session not in sessions:
             continue
         window = Window(**json.loads(body))
@@ -84,45 +75,37 @@ def _forget_windows(db: Database, card: Card, evidence: list[Evidence], phrases:
             before=phrases.removed_from(window.before),
         )
         if scrubbed != window:
-            body = json.dumps(scrubbed._asdict())
-            db.run("UPDATE windows SET body = ? WHERE id = ?", body, window_id)
+            db.windows.replace_body(window_id, json.dumps(scrubbed._asdict()))
         is_same_fix = card.failed and (window.failed, window.worked) == (card.failed, card.worked)
         if is_same_fix or (scrubbed.said, scrubbed.pasted) != (window.said, window.pasted):
             behind.add(window_id)
     for window_id in behind:
         _forget_window(db, window_id, phrases)
-    for path, state in db.rows("SELECT path, state FROM transcripts WHERE offset_bytes"):
+    for path, state in db.transcripts.states().items():
         if phrases.are_in(state):
-            cursors.rewind(db, path)
+            db.transcripts.rewind(path)
 
 
 def _forget_window(db: Database, window: int, phrases: _Phrases) -> None:
-    # A turn that no model has seen loses only the phrases: it may teach something else too.
-    db.run(
-        "UPDATE windows SET status = 'forgotten', body = '' "
-        "WHERE id = ? AND NOT (status IN ('pending', 'parked') AND kind = 'turn')",
-        window,
-    )
-    for (hashed,) in db.rows("SELECT hash FROM window_hashes WHERE window = ?", window):
-        exclusions.add(db, "window", hashed)
-    for row, quote in db.rows("SELECT rowid, quote FROM evidence WHERE window = ?", window):
-        db.run("UPDATE evidence SET quote = ? WHERE rowid = ?", phrases.removed_from(quote), row)
-    erasing.erase_echoes(db, window)
-    cursors.rewind(db, db.value("SELECT transcript FROM windows WHERE id = ?", window))
+    db.windows.forget(window)
+    for hashed in db.windows.hashes_of(window):
+        db.exclusions.add(ExclusionKind.WINDOW, hashed)
+    db.evidence.rewrite_quotes(window, phrases.removed_from)
+    db.transcripts.rewind(db.windows.transcript_of(window))
 
 
 def _forget_messages(db: Database, phrases: _Phrases) -> None:
     """A provider's or a client's error can quote the request."""
-    if last_run := db.get("last_run"):
-        db.put("last_run", _without_mentions(last_run, phrases))
-    for call, text in db.rows("SELECT id, receipt FROM calls"):
-        receipt = json.loads(text)
-        messages = {key: receipt.get(key) for key in ("why", "cause", "log")}
-        if (cleaned := _without_mentions(messages, phrases)) != messages:
-            db.run("UPDATE calls SET receipt = ? WHERE id = ?", json.dumps(receipt | cleaned), call)
-    for path, error in db.rows("SELECT path, last_error FROM transcripts WHERE last_error != ''"):
+    if last_run := db.runs.last.get():
+        db.runs.last.set(_without_mentions(last_run, phrases))
+    for call in db.calls.latest():
+        messages = {key: call.receipt.get(key) for key in ("why", "cause", "log")}
+        cleaned = _without_mentions(messages, phrases)
+        if cleaned != messages:
+            db.calls.update(call.id, call.receipt | cleaned)
+    for path, error in db.transcripts.last_errors().items():
         if phrases.are_in(error):
-            db.run("UPDATE transcripts SET last_error = ? WHERE path = ?", _GAP, path)
+            db.transcripts.replace_last_error(path, _GAP)
 
 
 def _without_mentions(value: Any, phrases: _Phrases) -> Any:

@@ -3,13 +3,12 @@
 import json
 import os
 from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 
 from culi_learn.privacy import exclusions, sightings
 from culi_learn.privacy.exclusions import Exclusions
 from culi_learn.privacy.ignore_list import IgnoreList, listed_lines
-from culi_learn.queue import cursors
-from culi_learn.store import erasing, projects
 from culi_learn.store.database import Database
 from culi_learn.system import quick_json
 from culi_learn.system.errors import UsageError
@@ -31,7 +30,7 @@ def ignore(home: Home, db: Database, path: str) -> str:
     found = list(_repositories_in(folder))
     with db.transaction():
         for place in found:
-            projects.register(db, place)
+            db.projects.register(place)
         ignored = exclusions.load(home, db).ignored
         identity = ignored.identities.setdefault(folder, set())
         identity.update(exclusions.identities_below(db, folder))
@@ -56,7 +55,7 @@ def stop_ignoring(home: Home, db: Database, path: str) -> str:
 def enforce(home: Home, db: Database, *, keep_files: bool = False) -> None:
     """Bring the database into line with the list, which may have been edited by hand."""
     with db.transaction():
-        before = {*exclusions.mirrored(db, "folder"), *exclusions.mirrored(db, "project")}
+        before = {*db.exclusions.ignored_folders(), *db.exclusions.ignored_projects()}
         if not (before or os.path.exists(home.ignored)):
             return
         excluded = exclusions.load(home, db)
@@ -65,33 +64,22 @@ def enforce(home: Home, db: Database, *, keep_files: bool = False) -> None:
         now = {*excluded.ignored.folders, *excluded.ignored_projects}
         if now == before:
             return
-        db.run("DELETE FROM exclusions WHERE kind IN ('folder', 'project')")
-        for folder in excluded.ignored.folders:
-            exclusions.add(db, "folder", folder)
-        for project in excluded.ignored_projects:
-            exclusions.add(db, "project", project)
+        db.exclusions.replace_ignored(excluded.ignored.folders, excluded.ignored_projects)
         if now - before:
             _erase(home, db, excluded)
 
 
 def _erase(home: Home, db: Database, excluded: Exclusions) -> None:
-    rows = db.rows(
-        "SELECT id, project, transcript, json_extract(body, '$.folder') FROM windows "
-        "WHERE body != ''"
-    )
-    visits = {(transcript, folder) for _, _, transcript, folder in rows if folder}
-    ignored_visits = {visit for visit in visits if _is_ignored_visit(home, excluded, *visit)}
-    erased = [
-        window
-        for window, project, transcript, folder in rows
-        if project in excluded.ignored_projects or (transcript, folder) in ignored_visits
-    ]
-    erasing.erase_windows(db, erased)
+    was_in_ignored_folder = cache(partial(_is_ignored_visit, home, excluded))
+    for window in db.windows.with_words():
+        folder = json.loads(window.body).get("folder")
+        is_ignored = window.project in excluded.ignored_projects
+        if is_ignored or (folder and was_in_ignored_folder(window.transcript, folder)):
+            db.windows.erase(window.id)
     for project in excluded.ignored_projects:
-        for table in ("observations", "watched", "drafts"):
-            db.run(f"DELETE FROM {table} WHERE project = ?", project)
-    cursors.rewind_all(db)  # any session may have run commands there
-    erasing.owe_wipe(db)
+        db.projects.erase_findings(project)
+    db.transcripts.rewind_all()  # any session may have run commands there
+    db.free_space.owe_wipe()
 
 
 def _is_ignored_visit(home: Home, excluded: Exclusions, transcript: str, folder: str) -> bool:

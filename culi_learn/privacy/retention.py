@@ -4,11 +4,11 @@ import os
 import time
 from pathlib import Path
 
-from culi_learn.cards import clock, outcome
+from culi_learn.cards import clock
 from culi_learn.cards.clock import DAY_SECS
 from culi_learn.hosts.discovery import current_path
 from culi_learn.privacy import sightings
-from culi_learn.queue import cursors, inbox
+from culi_learn.queue import inbox
 from culi_learn.store.database import Database
 from culi_learn.system.home import Home
 
@@ -21,55 +21,30 @@ _RECEIPTS_SECS = 400 * DAY_SECS
 def purge(home: Home, db: Database) -> None:
     now = time.time()
     # Dropping these early loses nothing, so they go by any clock.
-    cursors.rest_idle(db, now - _CURSOR_SECS)
-    db.run(
-        "UPDATE windows SET status = 'purged', body = '' WHERE status = 'mined' AND mined_at < ?",
-        now - _WORDS_SECS,
-    )
+    db.transcripts.rest_idle(now - _CURSOR_SECS)
+    db.windows.purge_mined(now - _WORDS_SECS)
     if clock.is_in_doubt(db):
         return
     queued = {job.key for job in inbox.read_all(home)}
-    _drop_unmined_words(db, queued, now)
+    # No job waits for what `offline` has read, or for an opening request.
+    db.windows.purge_waiting(now, now - _TRACES_SECS, except_transcripts=queued)
     _drop_traces(db, queued, now - _TRACES_SECS)
     oldest_day = time.strftime("%Y-%m-%d", time.gmtime(now - _RECEIPTS_SECS))
-    db.run("DELETE FROM calls WHERE day < ?", oldest_day)
+    db.calls.delete_before(oldest_day)
     _drop_files(home, now - _WORDS_SECS)
     _drop_sightings(home, queued, now - _TRACES_SECS)
 
 
-def _drop_unmined_words(db: Database, queued: set[str], now: float) -> None:
-    """Those that no job waits for: what `offline` has read, and opening requests."""
-    # Until a window is mined, `mined_at` is when it was first found waiting.
-    db.run("UPDATE windows SET mined_at = ? WHERE mined_at IS NULL", now)
-    stale = "status = 'pending' AND mined_at < ?"
-    cutoff = now - _TRACES_SECS
-    for (transcript,) in db.rows(f"SELECT DISTINCT transcript FROM windows WHERE {stale}", cutoff):
-        if transcript not in queued:
-            db.run(
-                f"UPDATE windows SET status = 'purged', body = '' WHERE {stale} AND transcript = ?",
-                cutoff,
-                transcript,
-            )
-
-
 def _drop_traces(db: Database, queued: set[str], cutoff: float) -> None:
-    """Rows that hold no words. A window stays known for as long as a card rests on it."""
-    old = "SELECT id FROM windows WHERE body = '' AND mined_at < ?"
-    db.run(f"DELETE FROM observations WHERE window IN ({old})", cutoff)
-    db.run(
-        f"DELETE FROM windows WHERE id IN ({old}) "
-        "AND id NOT IN (SELECT window FROM evidence WHERE window IS NOT NULL)",
-        cutoff,
-    )
-    db.run("DELETE FROM window_hashes WHERE window NOT IN (SELECT id FROM windows)")
-    outcome.fold_deliveries(db, cutoff)
-    unused = "SELECT path FROM transcripts WHERE path NOT IN (SELECT transcript FROM windows)"
-    for (path,) in db.rows(unused):
+    """Rows that hold no words."""
+    db.windows.delete_wordless(cutoff)
+    db.deliveries.fold_before(cutoff)
+    for path in db.transcripts.without_windows():
         is_gone = not os.path.exists(current_path(path))
-        if is_gone and path not in queued and cursors.load(db, path).modified_at < cutoff:
-            db.run("DELETE FROM transcripts WHERE path = ?", path)
-    suspects = db.get("suspects", {})
-    db.put("suspects", {path: breaks for path, breaks in suspects.items() if path in queued})
+        if is_gone and path not in queued and db.transcripts.cursor(path).modified_at < cutoff:
+            db.transcripts.delete(path)
+    suspects = db.transcripts.breaks.get()
+    db.transcripts.breaks.set({path: breaks for path, breaks in suspects.items() if path in queued})
 
 
 def _drop_files(home: Home, cutoff: float) -> None:

@@ -9,11 +9,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from culi_learn.cards import outcome, steering
-from culi_learn.queue import cursors
-from culi_learn.store import erasing, projects
+from culi_learn.cards import steering
 from culi_learn.store.card import Card
 from culi_learn.store.database import Database
+from culi_learn.store.exclusions import ExclusionKind
 from culi_learn.system import quick_json
 from culi_learn.system.home import Home, json_names, remove
 from culi_learn.system.log import log_exception
@@ -47,30 +46,25 @@ def _disable(db: Database, note: Note) -> None:
     session = note.get("session_id") or ""
     path = note.get("transcript_path") or ""
     if session:
-        db.insert("exclusions", {"kind": "session", "value": session}, "ON CONFLICT DO NOTHING")
+        db.exclusions.add(ExclusionKind.SESSION, session)
     if path:
         path = os.path.realpath(path)
-        db.insert("exclusions", {"kind": "transcript", "value": path}, "ON CONFLICT DO NOTHING")
+        db.exclusions.add(ExclusionKind.TRANSCRIPT, path)
+        db.transcripts.rewind(path)
     # A resumed session may have been read before it was disabled.
-    read = db.rows(
-        "SELECT id, transcript FROM windows WHERE body != '' AND (session = ? OR transcript = ?)",
-        session,
-        path,
-    )
-    erasing.erase_windows(db, [window for window, _ in read])
-    for transcript in {path, *(transcript for _, transcript in read)}:
-        cursors.rewind(db, transcript)
-    if read:
-        erasing.owe_wipe(db)
+    for window in db.windows.with_words_from(session, path):
+        db.windows.erase(window.id)
+        db.transcripts.rewind(window.transcript)
+        db.free_space.owe_wipe()
 
 
 def _delivered(db: Database, note: Note) -> None:
-    projects.register(db, Place(note["root"], note["aliases"]))
-    outcome.record_deliveries(db, note["cards"], note["session_id"], note["at"])
+    db.projects.register(Place(note["root"], note["aliases"]))
+    db.deliveries.record(note["cards"], note["session_id"], note["at"])
 
 
 def _remember(db: Database, note: Note) -> None:
-    project = projects.register(db, Place(note["root"], note["aliases"]))
+    project = db.projects.register(Place(note["root"], note["aliases"]))
     draft = Card(note["text"], project=project, hold=note["hold"], id=note["id"])
     steering.remember(db, draft, note["session_id"], note["at"])
 

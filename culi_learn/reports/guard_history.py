@@ -14,7 +14,6 @@ from culi_learn.privacy.excluding_builder import GuardedBuilder
 from culi_learn.privacy.exclusions import Excluded
 from culi_learn.redaction.redact import redact
 from culi_learn.reports.scan.tally import cached_locate
-from culi_learn.store import projects
 from culi_learn.store.database import Database
 from culi_learn.system.home import Home
 from culi_learn.system.text import head, one_line
@@ -39,7 +38,7 @@ def past_matches(
     step: Callable[[str, int, int], None],
 ) -> History:
     """Over the latest sessions of the project, or of all projects if it is ""."""
-    known = (discovery.current_path(path) for (path,) in db.rows("SELECT path FROM transcripts"))
+    known = map(discovery.current_path, db.transcripts.stamps())
     paths = filter(os.path.isfile, {*discovery.kept_by_hosts(), *known})
     history, excluded = History(), exclusions.load(home, db)
 
@@ -47,7 +46,7 @@ def past_matches(
         if isinstance(event, events.Context):
             opens = project and event.cwd and not session.started_in
             session.on_context(event)
-            if opens and projects.find(db, cached_locate(event.cwd, event.remote)) != project:
+            if opens and db.projects.find(cached_locate(event.cwd, event.remote)) != project:
                 raise Excluded
         elif isinstance(event, events.ToolCall) and event.tool == "shell":
             history.commands += 1

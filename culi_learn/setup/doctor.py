@@ -46,7 +46,7 @@ def checks(home: Home) -> list[Check]:
             except CuliError as error:
                 found.append(Check("config", "it cannot be read", str(error)))
             found += _queue(home, db)
-            cards = db.value("SELECT count(*) FROM cards")
+            cards = sum(db.cards.count_by_status().values())
             found.append(Check("database", f"sound, with {count(cards, 'card')}"))
     except CuliError as error:
         found.append(Check("database", "it cannot be used", str(error)))
@@ -143,10 +143,10 @@ def _prices(db: Database, settings: Settings, backend: Backend) -> Iterator[Chec
 
 
 def _caps(db: Database, settings: Settings) -> Check:
-    spend = ledger.spent(db, ledger.today())
+    spend = db.calls.spent(ledger.today())
     used = f"${spend.usd:.2f} of ${settings.daily_usd:.2f}"
     used += f" and {spend.calls} of {settings.daily_calls} calls today"
-    last = db.get("last_run") or {}
+    last = db.runs.last.get()
     stuck = last.get("capped") and not spend.calls and iso(last["at"]).startswith(ledger.today())
     if stuck or (not settings.daily_calls and settings.backend != "offline"):
         fix = "Raise `daily_usd` or `daily_calls` in the config."
@@ -155,7 +155,7 @@ def _caps(db: Database, settings: Settings) -> Check:
 
 
 def _queue(home: Home, db: Database) -> Iterator[Check]:
-    explained = outage.current(db) or (db.get("last_run") or {}).get("capped")
+    explained = outage.current(db) or (db.runs.last.get()).get("capped")
     if os.path.exists(home.paused):
         yield Check("learning", "it is paused", "Run `culi resume`.")
     elif (why := stop_notice.read(home)) and not explained:

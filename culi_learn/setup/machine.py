@@ -2,19 +2,15 @@
 
 import sqlite3
 import tempfile
-from contextlib import closing
 from pathlib import Path
 
 import psutil
 
 from culi_learn.setup.check import Check
+from culi_learn.store import abilities
+from culi_learn.store.connection import OLDEST_SQLITE
 from culi_learn.system.home import Home
 
-_OLDEST_SQLITE = (3, 35)
-_FEATURES = {
-    "FTS5": "CREATE VIRTUAL TABLE probe USING fts5(words)",
-    "JSON": "SELECT json('[]')",
-}
 # SQLite turns WAL on there without complaint, but two machines then share no memory or locks.
 _NETWORK_FILE_SYSTEMS = frozenset(
     "9p afpfs afs beegfs ceph cifs davfs gcsfuse glusterfs gpfs lustre nfs nfs4 rclone s3fs "
@@ -26,14 +22,10 @@ _MOVE_FIX = "Set CULI_HOME to a writable folder on a local disk, then run `culi 
 def sqlite_check() -> Check:
     fix = "Install culi-learn with a Python that has SQLite 3.35 or later, with FTS5 and JSON."
     version = sqlite3.sqlite_version
-    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
         return Check("SQLite", f"{version} is too old", fix)
-    with closing(sqlite3.connect(":memory:")) as db:
-        for feature, statement in _FEATURES.items():
-            try:
-                db.execute(statement)
-            except sqlite3.OperationalError:
-                return Check("SQLite", f"{version} was built without {feature}", fix)
+    if feature := abilities.missing_feature():
+        return Check("SQLite", f"{version} was built without {feature}", fix)
     return Check("SQLite", f"{version}, with FTS5 and JSON")
 
 
@@ -45,10 +37,11 @@ def file_system_check(home: Home) -> Check:
         detail = f"{home.root} is on a network file system ({kind}), where WAL is not safe"
         return Check("file system", detail, _MOVE_FIX)
     try:
-        mode = _journal_mode(folder)
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".culi-doctor-") as scratch:
+            can_use_wal = abilities.can_use_wal(str(Path(scratch, "probe.db")))
     except (OSError, sqlite3.Error) as error:
         return Check("file system", f"no database can be made in {folder}: {error}", _MOVE_FIX)
-    if mode != "wal":
+    if not can_use_wal:
         return Check("file system", f"SQLite cannot use WAL in {folder}", _MOVE_FIX)
     return Check("file system", "local, and WAL works")
 
@@ -65,13 +58,3 @@ def _network_file_system(folder: Path) -> str | None:
     if is_remote_drive or mount.fstype.removeprefix("fuse.") in _NETWORK_FILE_SYSTEMS:
         return mount.fstype
     return None
-
-
-def _journal_mode(folder: Path) -> str:
-    with (
-        tempfile.TemporaryDirectory(dir=folder, prefix=".culi-doctor-") as scratch,
-        closing(sqlite3.connect(Path(scratch, "probe.db"))) as db,
-    ):
-        (mode,) = db.execute("PRAGMA journal_mode = WAL").fetchone()
-        db.execute("CREATE TABLE probe (x)")  # the first write maps the shared memory
-    return str(mode)

@@ -34,7 +34,7 @@ def known_paths(home: Home, hosts: Iterable[str]) -> dict[str, str]:
 
 
 def has_guards(db: Database) -> bool:
-    return bool(db.value("SELECT 1 FROM guards JOIN cards ON id = card WHERE status = 'active'"))
+    return db.guards.any_active()
 
 
 def wanted_events(file: SettingsFile, db: Database, *, install: bool = False) -> dict[str, str]:

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from culi_learn.cards import table
 from culi_learn.documents import markdown, marked_block
 from culi_learn.documents.marked_block import FileChange, inert, plain
 from culi_learn.hosts.folders import config_folder
@@ -13,7 +12,7 @@ from culi_learn.hosts.loading import loaded
 from culi_learn.language.words import words
 from culi_learn.privacy.checkout import Checkout
 from culi_learn.share import card_file, in_files
-from culi_learn.store.card import Card
+from culi_learn.store.card import Card, Origin
 from culi_learn.store.database import Database
 from culi_learn.system.digest import digest
 from culi_learn.system.errors import UsageError
@@ -84,7 +83,7 @@ def _body(
     outside = in_files.bullet_texts(present.with_block(_BLOCK, "").text.lstrip("\ufeff"))
     for card in wanted:
         text = _bullet_text(line := f"- {inert(card.text)}")
-        imported = card.origin == "import"  # if it came from these files, it is someone else's
+        imported = card.origin == Origin.IMPORT  # if it came from these files, it is someone else's
         if text in outside or (imported and (text in inside or text in loads)):
             continue
         plan.ours.append(text)
@@ -141,5 +140,5 @@ def _slug(text: str) -> str:
 
 
 def exportable(db: Database, checkout: Checkout) -> list[Card]:
-    where = "project = ? AND status = 'active' AND kind != 'pattern'"
-    return table.select(db, where, checkout.project)
+    cards = db.cards.find(project=checkout.project, status="active")
+    return [card for card in cards if card.kind != "pattern"]

@@ -10,7 +10,7 @@ from culi_learn.language.programming import LANGUAGES
 from culi_learn.privacy.checkout import EVERYWHERE, Checkout
 from culi_learn.share import in_files
 from culi_learn.share.sources import Found
-from culi_learn.store.card import Card
+from culi_learn.store.card import Card, Origin
 from culi_learn.store.database import Database
 from culi_learn.system.errors import UsageError
 from culi_learn.system.home import is_within
@@ -36,7 +36,7 @@ def store(
         for where, entry in found.entries:
             for scope in entry.scopes:
                 try:
-                    draft = Card(card_text(entry.text), entry.kind, origin="import")
+                    draft = Card(card_text(entry.text), entry.kind, origin=Origin.IMPORT)
                     draft = _scoped(draft, one_line(scope), here, others)
                 except (UsageError, ValueError) as error:
                     result.skipped.append((where, str(error).rstrip(".")))

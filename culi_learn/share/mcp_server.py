@@ -11,12 +11,13 @@ from mcp.types import ToolAnnotations
 
 from culi_learn.cards.admission import Intake
 from culi_learn.cards.dictation import card_text
+from culi_learn.cards.holds import Hold
 from culi_learn.cards.search import search
 from culi_learn.cards.selection import Selection
 from culi_learn.privacy.checkout import checkout_at
 from culi_learn.privacy.consent import is_ignored
 from culi_learn.queue import spool
-from culi_learn.store.card import Card
+from culi_learn.store.card import Card, Origin
 from culi_learn.store.database import open_database, scratch_copy
 from culi_learn.system.errors import CuliError
 from culi_learn.system.home import Home, is_disabled
@@ -36,7 +37,7 @@ def build(home: Home, folder: str, version: str) -> MCPServer:
             spool.apply(home, db)
             if is_disabled() or is_ignored(home, db, folder):
                 return []
-            applying = Selection(db.rows, folder).deliverable("1", whole=True)
+            applying = Selection(db.lookup, folder).cards.applying()
             found = [card for card in search(db, query[:_MAX_QUERY_CHARS]) if card.id in applying]
         return [
             {"id": card.id, "kind": card.kind, "scope": card.scope, "text": card.text}
@@ -59,11 +60,11 @@ def _propose(home: Home, folder: str, text: str) -> str:
     with open_database(home) as db, db.transaction():
         spool.apply(home, db)
         project = checkout_at(home, db, folder).project
-        waiting = "SELECT count(*) FROM cards WHERE (origin, status, project) = (?, ?, ?)"
-        if db.value(waiting, "mcp", "candidate", project) >= _MAX_WAITING:
+        waiting = db.cards.find(project=project, status="candidate", origin=Origin.MCP)
+        if len(waiting) >= _MAX_WAITING:
             raise CuliError(f"{_MAX_WAITING} proposals are waiting for `culi review` already.")
         draft = Card(text, "lesson", project=project, confidence=0.6)
-        draft = replace(draft, origin="mcp", hold="an agent proposed it")
+        draft = replace(draft, origin=Origin.MCP, hold=Hold.PROPOSED_BY_AGENT)
         outcome, card = Intake(db).admit(draft)
     if outcome == "added":
         return f"Stored as the candidate {card.id}. The user can approve it with `culi review`."

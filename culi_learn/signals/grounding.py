@@ -5,7 +5,7 @@ A model that obeys a web page can attach any text to the person's "no". Such a c
 
 import re
 
-from culi_learn.cards.holds import hold_reason, is_temporary
+from culi_learn.cards.holds import Hold, hold_reason, is_temporary
 from culi_learn.language.programming import LANGUAGES
 from culi_learn.language.stance import clauses, is_opposed, refuses_all_of, stance
 from culi_learn.language.words import sentences, terms, words
@@ -13,7 +13,6 @@ from culi_learn.signals.window import Window
 from culi_learn.store.card import Evidence
 
 _LEAST_SHARE = 0.2
-_NOT_BORNE_OUT = "the quote does not bear it out"
 _DOUBLE_NEGATIVE = r"(?i)\b(?:forg[eo]t|skip|miss|omit|without|unless|until|before|why|wh?ere)"
 _CODE = r"`([^`]+)`"
 _ADDRESS = r"https?://[^\s`'\")]+|(?<![\w/])(?:~|\.{1,2})?/[\w./-]{2,}|[\w-]+/[\w./-]*\.\w+|(?<!\w)--[\w-]+"
@@ -30,17 +29,17 @@ _ORDINARY = frozenset(
 def hold_for(text: str, window: Window, evidence: Evidence) -> str:
     """Why a card with this text must wait for approval, or ""."""
     if evidence.source == "pasted":
-        return "its quote is from pasted text"
+        return Hold.QUOTES_PASTED_TEXT
     if reason := ungrounded(text, window):
         return reason
     if window.kind == "turn":
         sentence = sentence_around(evidence.quote, window.said)
         if len(words(evidence.quote)) < 3 and not _topics(text) & _topics(evidence.quote):
-            return _NOT_BORNE_OUT
+            return Hold.NOT_BORNE_OUT
         if refuses_all_of(sentence, text) and not re.search(_DOUBLE_NEGATIVE, sentence):
-            return "the person seems to have said the opposite"
+            return Hold.OPPOSITE
         if is_temporary(sentence):
-            return "it names a temporary state"
+            return Hold.TEMPORARY
     return hold_reason(text)
 
 
@@ -63,7 +62,7 @@ def ungrounded(text: str, window: Window) -> str:
         return reason
     shared = _shared_terms(text, window)
     if not shared or len(shared) < _LEAST_SHARE * len(set(terms(text))):
-        return _NOT_BORNE_OUT
+        return Hold.NOT_BORNE_OUT
     return ""
 
 
@@ -77,13 +76,13 @@ def foreign(text: str, window: Window) -> str:
     named += [span for span in re.findall(_CODE, text.casefold()) if span[:12] in asked]
     for name in (*named, *re.findall(_COMMAND, asked)):
         if not set(terms(name)) - _ORDINARY - LANGUAGES.keys() <= own_terms:
-            return f"it names {name.strip('`.')}, which the person did not type"
+            return Hold.NAMES_UNTYPED.format(name.strip("`."))
     shared = _shared_terms(text, window)
     borrowed = set(terms(asked)) & elsewhere - shared
     if window.kind == "turn" and len(borrowed) > max(2, len(shared)):
-        return "its words come from the agent or from pasted text"
+        return Hold.AGENTS_WORDS
     if window.kind != "turn" and len(borrowed - set(terms(window.failure))) > 2:
-        return "its words come from a tool's output"
+        return Hold.TOOLS_WORDS
     return ""
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from culi_learn.system.home import is_within
 from culi_learn.system.place import Place, ancestors
 
 TYPE_CHECKING = False
@@ -27,15 +26,6 @@ def matching_projects(query: Query, place: Place) -> list[str]:
                 if project not in found and not (by_path and _is_namesake(query, project, place)):
                     found.append(project)
     return found or _former_repository(query, place)
-
-
-def any_ignored(query: Query, projects: Sequence[str], folders: Sequence[str]) -> bool:
-    """Whether one of the projects is ignored, or one of the folders lies in an ignored one."""
-    rows = query("SELECT kind, value FROM exclusions WHERE kind IN ('folder', 'project')")
-    return any(
-        any(is_within(f, value) for f in folders) if kind == "folder" else value in projects
-        for kind, value in rows
-    )
 
 
 def _aliases(query: Query, project: str, kind: str) -> set[str]:

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Literal
 
 Kind = Literal["rule", "lesson", "fix", "style", "pattern"]
@@ -12,6 +13,19 @@ Source = Literal["typed", "fix", "loop", "pasted"]
 
 SCOPES: tuple[Scope, ...] = ("global", "language", "project", "branch")  # widest first
 _CLOCKS_DIFFER_SECS = 60
+
+
+class Origin(StrEnum):
+    MINED = "mined"
+    OFFLINE = "offline"
+    REMEMBER = "remember"
+    EDITED = "edited"
+    STYLE = "style"
+    PROMOTION = "promotion"
+    PATTERN = "pattern"
+    GEN = "gen"
+    IMPORT = "import"
+    MCP = "mcp"
 
 
 def is_future(at: float) -> bool:
@@ -29,8 +43,8 @@ class Card:
     status: Status = "candidate"
     confidence: float = 1.0
     stated: bool = False  # the person said it outright or approved it, so it does not decay
-    origin: str = "mined"
-    hold: str = ""  # why it waits for approval, whatever its support
+    origin: Origin = Origin.MINED
+    hold: str = ""  # why it waits for approval, whatever its support: see `cards.holds.Hold`
     note: str = ""
     overrides: str = ""  # a wider card that this shadows, or one that it replaces once approved
     replaced_by: str = ""

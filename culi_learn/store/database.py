@@ -1,108 +1,59 @@
-"""The connection to `learn.db`."""
+"""The one door to `learn.db`."""
 
-import json
 import os
 import sqlite3
-import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
-from typing import Any
 
+from culi_learn.store.calls import Calls
+from culi_learn.store.cards import Cards
+from culi_learn.store.connection import Connection
+from culi_learn.store.deliveries import Deliveries
+from culi_learn.store.drafts import Drafts
+from culi_learn.store.evidence import EvidenceTable
+from culi_learn.store.exclusions import ExclusionTable
+from culi_learn.store.exports import Exports
+from culi_learn.store.free_space import FreeSpace
+from culi_learn.store.guards import Guards
+from culi_learn.store.lookup import Lookup
+from culi_learn.store.observations import Observations
+from culi_learn.store.projects import Projects
+from culi_learn.store.runs import Runs
 from culi_learn.store.schema import STEPS
+from culi_learn.store.transcripts import Transcripts
+from culi_learn.store.watched import Watched
+from culi_learn.store.windows import Windows
 from culi_learn.system.errors import CuliError
 from culi_learn.system.home import Home, remove
 
-_BUSY_SECS = 60
-_READER_SECS = 5
-_OLDEST_SQLITE = (3, 35)
-
 
 class Database:
-    """One connection that threads share; a transaction keeps the others out."""
-
     def __init__(self, path: str) -> None:
-        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
-            raise CuliError(
-                f"This Python has SQLite {sqlite3.sqlite_version}, but 3.35 or later is needed. "
-                "Install culi-learn on another Python: `uv tool install --managed-python .`"
-            )
         self.path = path
-        self._connection = sqlite3.connect(
-            path, timeout=_BUSY_SECS, isolation_level=None, check_same_thread=False
-        )
-        self._connection.row_factory = sqlite3.Row
-        self._lock = threading.RLock()
+        self._sql = sql = Connection(path)
+        self.calls = Calls(sql)
+        self.cards = Cards(sql)
+        self.deliveries = Deliveries(sql)
+        self.drafts = Drafts(sql)
+        self.evidence = EvidenceTable(sql)
+        self.exclusions = ExclusionTable(sql)
+        self.exports = Exports(sql)
+        self.free_space = FreeSpace(sql)
+        self.guards = Guards(sql)
+        self.lookup = Lookup(sql.rows)
+        self.observations = Observations(sql)
+        self.projects = Projects(sql)
+        self.runs = Runs(sql)
+        self.transcripts = Transcripts(sql)
+        self.watched = Watched(sql)
+        self.windows = Windows(sql)
 
-    def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        with self._lock:
-            return self._connection.execute(sql, values).fetchall()
-
-    def value(self, sql: str, *values: object) -> Any:
-        """The first column of the first row, or None."""
-        rows = self.rows(sql, *values)
-        return rows[0][0] if rows else None
-
-    def run(self, sql: str, *values: object) -> int:
-        """Run a statement and return how many rows it changed."""
-        with self._lock:
-            return self._connection.execute(sql, values).rowcount
-
-    def insert(self, table: str, row: Mapping[str, object], on_conflict: str = "") -> int | None:
-        """Add a row and return its rowid, or None if `on_conflict` left the table as it was."""
-        marks = ", ".join("?" * len(row))
-        sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks}) {on_conflict}"
-        with self._lock:
-            cursor = self._connection.execute(sql, tuple(row.values()))
-            return cursor.lastrowid if cursor.rowcount else None
-
-    def upsert(self, table: str, row: Mapping[str, object]) -> None:
-        changes = ", ".join(f"{column} = excluded.{column}" for column in row)
-        self.insert(table, row, f"ON CONFLICT DO UPDATE SET {changes}")
-
-    def get(self, key: str, default: Any = None) -> Any:
-        """A small JSON value from the `meta` table."""
-        stored = self.value("SELECT value FROM meta WHERE key = ?", key)
-        return default if stored is None else json.loads(stored)
-
-    def put(self, key: str, value: object) -> None:
-        self.upsert("meta", {"key": key, "value": json.dumps(value)})
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self) -> AbstractContextManager[None]:
         """A write transaction, or a part of the one that this thread has open."""
-        with self._lock:
-            if self._connection.in_transaction:
-                yield
-                return
-            self._connection.execute("BEGIN IMMEDIATE")
-            with self._connection:
-                yield
-
-    def migrate(self) -> None:
-        for done in range(self.value("PRAGMA user_version"), len(STEPS)):
-            self._connection.executescript(
-                f"BEGIN IMMEDIATE; {STEPS[done]}; PRAGMA user_version = {done + 1}; COMMIT"
-            )
-        self.run("PRAGMA foreign_keys = ON")
-
-    def wipe_free_space(self) -> bool:
-        """Leave no deleted text in the file's free pages or in its write-ahead log.
-
-        Returns False if a reader still holds the old pages.
-        """
-        with self._lock:
-            self.run("VACUUM")
-            self.rows(f"PRAGMA busy_timeout = {_READER_SECS * 1000}")
-            was_blocked = self.value("PRAGMA wal_checkpoint(TRUNCATE)")
-            self.rows(f"PRAGMA busy_timeout = {_BUSY_SECS * 1000}")
-        return not was_blocked
-
-    def copy_to(self, other: "Database") -> None:
-        self._connection.backup(other._connection)
+        return self._sql.transaction()
 
     def close(self) -> None:
-        with self._lock:
-            self._connection.close()
+        self._sql.close()
 
 
 @contextmanager
@@ -113,13 +64,13 @@ def open_database(home: Home) -> Iterator[Database]:
         if not os.path.exists(home.database):
             _create(home)
     with _explained(home), closing(Database(home.database)) as db:
-        version = _version(db, home)
-        _verify(db, home)  # before any write, so that a damaged file stays as it is
+        version = _version(db._sql, home)
+        _verify(db._sql, home)  # before any write, so that a damaged file stays as it is
         if version < len(STEPS):
             with _migration_lock(home):
-                db.migrate()
-        db.run("PRAGMA foreign_keys = ON")
-        db.rows("PRAGMA secure_delete = ON")
+                _migrate(db._sql)
+        db._sql.run("PRAGMA foreign_keys = ON")
+        db._sql.run("PRAGMA secure_delete = ON")
         yield db
 
 
@@ -128,13 +79,21 @@ def scratch_copy(home: Home, *, verify: bool = False) -> Iterator[Database]:
     """An in-memory copy, for commands that must change nothing."""
     with _explained(home), closing(Database(":memory:")) as copy:
         if os.path.exists(home.database):
-            with closing(Database(home.database)) as db:
-                _version(db, home)
-                db.copy_to(copy)
+            with closing(Connection(home.database)) as stored:
+                _version(stored, home)
+                stored.sqlite.backup(copy._sql.sqlite)
         if verify:
-            _verify(copy, home)
-        copy.migrate()
+            _verify(copy._sql, home)
+        _migrate(copy._sql)
+        copy._sql.run("PRAGMA foreign_keys = ON")
         yield copy
+
+
+def _migrate(sql: Connection) -> None:
+    for done in range(sql.value("PRAGMA user_version"), len(STEPS)):
+        sql.sqlite.executescript(
+            f"BEGIN IMMEDIATE; {STEPS[done]}; PRAGMA user_version = {done + 1}; COMMIT"
+        )
 
 
 def _migration_lock(home: Home) -> AbstractContextManager[object]:
@@ -151,16 +110,17 @@ def _create(home: Home) -> None:
         draft = home.database + ".new"
         for leftover in (draft, draft + "-journal", home.database + "-shm"):
             remove(leftover)
-        if os.path.exists(log := home.database + "-wal"):  # of a database that was moved away
+        log = home.database + "-wal"
+        if os.path.exists(log):  # of a database that was moved away
             os.replace(log, log + ".old")
-        with closing(Database(draft)) as db:
-            db.migrate()
-            db.rows("PRAGMA journal_mode = WAL")
+        with closing(Connection(draft)) as sql:
+            _migrate(sql)
+            sql.run("PRAGMA journal_mode = WAL")
         os.replace(draft, home.database)
 
 
-def _version(db: Database, home: Home) -> int:
-    version: int = db.value("PRAGMA user_version")
+def _version(sql: Connection, home: Home) -> int:
+    version: int = sql.value("PRAGMA user_version")
     if version < 1:
         raise _damaged(home, "it is empty, or not ours")
     if version > len(STEPS):
@@ -171,8 +131,9 @@ def _version(db: Database, home: Home) -> int:
     return version
 
 
-def _verify(db: Database, home: Home) -> None:
-    if (finding := db.value("PRAGMA quick_check(1)")) != "ok":
+def _verify(sql: Connection, home: Home) -> None:
+    finding = sql.value("PRAGMA quick_check(1)")
+    if finding != "ok":
         raise _damaged(home, " ".join(finding.split()))
 
 

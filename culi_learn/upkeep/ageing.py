@@ -3,7 +3,6 @@
 import time
 from dataclasses import replace
 
-from culi_learn.cards import table
 from culi_learn.cards.clock import DAY_SECS
 from culi_learn.cards.lifecycle import set_status
 from culi_learn.privacy import retention
@@ -15,7 +14,6 @@ _CANDIDATE_SECS = 30 * DAY_SECS
 _GRACE_SECS = 14 * DAY_SECS
 _HALF_LIFE_SECS = 120 * DAY_SECS
 _LEAST_CONFIDENCE = 0.4
-_FADES = "status = 'active' AND NOT stated AND kind != 'pattern'"
 _FADED = "It faded for want of new evidence."
 _EXPIRED = "It expired after 30 days without new evidence."
 
@@ -23,33 +21,40 @@ _EXPIRED = "It expired after 30 days without new evidence."
 def upkeep(run: Run) -> None:
     db, now = run.db, time.time()
     with db.transaction():
-        last = db.get("upkeep_at", 0)
+        last = db.runs.upkeep_at.get()
         if 0 <= now - last < DAY_SECS:
             return
         if last > now:
             _take_back(db, last, now)
             last = now
-        for card in table.select(db, _FADES):
+        for card in _fading(db):
             card = _faded(db, card, last, now)
             if card.confidence < _LEAST_CONFIDENCE and now > card.renewed_at + _GRACE_SECS:
                 _retire(run, card, _FADED)
-        expired = "status = 'candidate' AND renewed_at < ?"
-        for card in table.select(db, expired, now - _CANDIDATE_SECS):
-            _retire(run, card, _EXPIRED)
+        for card in db.cards.find(status="candidate"):
+            if card.renewed_at < now - _CANDIDATE_SECS:
+                _retire(run, card, _EXPIRED)
         retention.purge(run.home, db)
-        db.put("upkeep_at", now)
+        db.runs.upkeep_at.set(now)
 
 
 def _take_back(db: Database, last: float, now: float) -> None:
     """The clock was ahead at the last upkeep. Undo what only that time did to the cards."""
-    for card in table.select(db, _FADES):
+    for card in _fading(db):
         _faded(db, card, last, now)
-    early = "status = 'retired' AND replaced_by = '' AND note = ? AND changed_at > ?"
-    for card in table.select(db, early, _FADED, now):
-        card = _faded(db, card, card.changed_at, now)
-        set_status(db, replace(card, note=""), "active")
-    for card in table.select(db, early, _EXPIRED, now):
-        set_status(db, replace(card, note=""), "candidate")
+    for card in db.cards.find(status="retired"):
+        if card.replaced_by or card.changed_at <= now:
+            continue
+        if card.note == _FADED:
+            card = _faded(db, card, card.changed_at, now)
+            set_status(db, replace(card, note=""), "active")
+        elif card.note == _EXPIRED:
+            set_status(db, replace(card, note=""), "candidate")
+
+
+def _fading(db: Database) -> list[Card]:
+    active = db.cards.find(status="active")
+    return [card for card in active if not card.stated and card.kind != "pattern"]
 
 
 def _faded(db: Database, card: Card, start: float, end: float) -> Card:
@@ -59,7 +64,7 @@ def _faded(db: Database, card: Card, start: float, end: float) -> Card:
     if not idle:
         return card
     confidence = card.confidence * 0.5 ** (idle / _HALF_LIFE_SECS)
-    return table.save(db, replace(card, confidence=min(1.0, round(confidence, 4))))
+    return db.cards.save(replace(card, confidence=min(1.0, round(confidence, 4))))
 
 
 def _retire(run: Run, card: Card, why: str) -> None:

@@ -1,32 +1,28 @@
 """Propose as global what the person has taught in two projects."""
 
 import re
-import time
 from collections import defaultdict
 from statistics import fmean
 
-from culi_learn.cards import table
+from culi_learn.cards import creation
+from culi_learn.cards.holds import Hold
 from culi_learn.language.stance import is_near_duplicate, stance
 from culi_learn.run import Run
-from culi_learn.store.card import Card
+from culi_learn.store.card import Card, Origin
+from culi_learn.store.database import Database
 
 _LEAST_PROJECTS = 2
 _LEAST_MEAN_CONFIDENCE = 0.8
-_OWN_WORDS = (
-    "status = 'active' AND scope = 'project' AND kind IN ('rule', 'lesson', 'style') "
-    "AND id IN (SELECT card FROM evidence WHERE source = 'typed') "
-    "AND project NOT IN (SELECT value FROM exclusions WHERE kind = 'project')"
-)
 _HERE = r"(?i),?\s+(?:(?:in|for) this (?:repo|repository|project|codebase)\b|here(?=\W*$))"
 
 
 def promote(run: Run) -> None:
-    db, now = run.db, time.time()
+    db = run.db
     with db.transaction():
-        cards = table.select(db, _OWN_WORDS)
+        cards = _in_own_words(db)
         if len({card.project for card in cards}) < _LEAST_PROJECTS:
             return
-        everywhere = table.select(db, "project = ''")
+        everywhere = db.cards.find(project="")
         for same in _groups(cards):
             best = {c.project: c for c in sorted(same, key=lambda card: card.confidence)}
             mean = round(fmean(card.confidence for card in best.values()), 3)
@@ -40,18 +36,25 @@ def promote(run: Run) -> None:
                 kind=same[0].kind,
                 scope="global",
                 confidence=mean,
-                origin="promotion",
-                hold=f"it was taught in {len(best)} projects, and would apply to all",
-                id=table.unused_id(db, "promotion", text),
-                created_at=now,
-                changed_at=now,
-                renewed_at=now,
+                origin=Origin.PROMOTION,
+                hold=Hold.TAUGHT_IN_PROJECTS.format(len(best)),
+                id=creation.unused_id(db, "promotion", text),
                 said_at=max(card.said_at for card in same),
             )
-            table.save(db, proposal)
-            for item in (item for card in same for item in table.evidence_of(db, card.id)):
-                table.add_evidence(db, proposal.id, item)
+            evidence = [item for card in same for item in db.evidence.of(card.id)]
+            creation.create(db, proposal, evidence)
             run.summary.promoted += 1
+
+
+def _in_own_words(db: Database) -> list[Card]:
+    typed = db.evidence.cards_with_typed_words()
+    ignored = db.exclusions.ignored_projects()
+    found = []
+    for card in db.cards.find(status="active"):
+        is_standing = card.scope == "project" and card.kind in ("rule", "lesson", "style")
+        if is_standing and card.id in typed and card.project not in ignored:
+            found.append(card)
+    return found
 
 
 def _groups(cards: list[Card]) -> list[list[Card]]:

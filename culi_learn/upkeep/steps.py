@@ -35,12 +35,11 @@ def free(run: Run) -> None:
 
 def _after_changes(run: Run) -> None:
     """These compare every card with others, so they wait for something new."""
-    state = "SELECT max(number) || ' ' || (SELECT count(*) FROM evidence) FROM changes"
-    if run.db.value(state) != run.db.get("compared"):
+    if run.db.cards.revision() != run.db.runs.compared.get():
         promote(run)
         for line in clusters.possible(run.db):
             run.summary.note(line)
-        run.db.put("compared", run.db.value(state))
+        run.db.runs.compared.set(run.db.cards.revision())
 
 
 def _isolated(run: Run, name: str, step: Callable[[], None]) -> None:

@@ -40,7 +40,7 @@ def test_only_three_active_cards_on_one_subject_make_a_group(world, ids):
     stock("Docker fourth.", kind="pattern")
     stock("Docker fifth.", folder=world.repo("api"))
     with snapshot(Home()) as db:
-        project = db.value("SELECT project FROM cards WHERE id = ?", late)
+        project = db.cards.get(late).project
         assert [list(group.cards) for group in clusters_of(db, project)] == [[*ids, late]]
     assert hints() == ['shop: 4 cards on "release" could be a skill. Run `culi evolve` there.']
     sql("INSERT INTO exclusions VALUES ('project', ?)", project)

@@ -16,7 +16,6 @@ from culi_learn.hook import consent, queueing
 from culi_learn.hook.payload import Payload
 from culi_learn.privacy.forget import forget
 from culi_learn.privacy.ignore import ignore
-from culi_learn.store import erasing
 from culi_learn.system.home import Home
 from tests.support.answers import answer, lesson
 from tests.support.crashes import run_until
@@ -76,7 +75,7 @@ def test_any_history(world, model, monkeypatch):
             folder = self.sessions[at].cwd
             with editable(Home()) as db:
                 ignore(Home(), db, folder)
-                assert erasing.wipe_if_owed(db)
+                assert db.free_space.wipe_if_owed()
             self.closed_off |= {n for n in range(3) if self.sessions[n].cwd == folder}
             self.exclude_the_unlearned()
 
@@ -92,7 +91,7 @@ def test_any_history(world, model, monkeypatch):
             for name, card in [*self.learned().items()][:1]:
                 with editable(Home()) as db:
                     forget(Home(), db, steering.find(db, card))
-                    assert erasing.wipe_if_owed(db)
+                    assert db.free_space.wipe_if_owed()
                 self.excluded[name] = len(model.requests)
 
         @rule()

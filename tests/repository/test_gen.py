@@ -2,13 +2,12 @@ import json
 
 import pytest
 
-from culi_learn.cards import table
 from culi_learn.cards.lifecycle import set_status
-from culi_learn.privacy import exclusions
 from culi_learn.queue.lock import worker_lock
 from culi_learn.repository.gen.facts import collect
 from culi_learn.repository.gen.grounding import Grounds
 from culi_learn.store.database import open_database
+from culi_learn.store.exclusions import ExclusionKind
 from culi_learn.system.git import Git
 from culi_learn.system.home import Home
 from tests.support.repos import commit, contents
@@ -79,7 +78,7 @@ def test_changed_facts_redraft_and_respect_what_the_person_decided(world, repo, 
     model.will(lines(LINE), cards(CARD, rejected))
     world.culi("gen", "--apply")
     with open_database(Home()) as db:
-        set_status(db, table.select(db, "text = ?", rejected)[0], "rejected")
+        set_status(db, db.cards.containing(rejected)[0], "rejected")
     git(repo, "checkout", "-q", "-b", "feat/orm")
     commit(repo, {"src/api/schema.ts": None, "src/orm.ts": "x"})
     held = "Skip the tests for `src/orm.ts`."
@@ -139,13 +138,13 @@ def test_secrets_and_ignored_folders_stay_home(world, repo, model):
     files = {"Makefile": f"db:\n\t{secret} ./db\n", "CLAUDE.md": secret, "private/plan.md": ""}
     commit(repo, files)
     with open_database(Home()) as db:
-        exclusions.add(db, "folder", str(repo / "private"))
+        db.exclusions.add(ExclusionKind.FOLDER, str(repo / "private"))
     model.will(lines(f"Set {secret} first."), cards(f"Set {secret} first."))
     assert world.json("gen")["sections"] == ""
     assert "plum-otter" not in model.sent and "private" not in model.sent
     assert b"plum-otter" not in world.stored_bytes()
     with open_database(Home()) as db:
-        exclusions.add(db, "project", db.value("SELECT id FROM projects"))
+        db.exclusions.add(ExclusionKind.PROJECT, next(iter(db.projects.places())))
     commit(repo, {"new.ts": ""})
     refused = world.culi("gen")
     assert refused.returncode == 2 and "is ignored" in refused.stderr

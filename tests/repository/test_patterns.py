@@ -5,17 +5,16 @@ import sys
 
 import pytest
 
-from culi_learn.cards import table
 from culi_learn.cards.lifecycle import set_status
 from culi_learn.llm.choose import choose
 from culi_learn.llm.ledger import CapReached
 from culi_learn.llm.metered import MeteredModel
 from culi_learn.llm.outage import BackendDown
-from culi_learn.privacy import exclusions
 from culi_learn.repository import patterns
 from culi_learn.repository.patterns import phrases, watching, work
 from culi_learn.run import Run
 from culi_learn.store.database import open_database
+from culi_learn.store.exclusions import ExclusionKind
 from culi_learn.system import config
 from culi_learn.system.git import Git
 from culi_learn.system.home import Home
@@ -185,7 +184,7 @@ def test_only_handwritten_source_is_sent_redacted_and_bounded(world, repo, model
     git(repo, "mv", "net/client.py", "net/moved.py")
     commit(repo, {})
     with open_database(Home()) as db:
-        exclusions.add(db, "folder", str(repo / "private"))
+        db.exclusions.add(ExclusionKind.FOLDER, str(repo / "private"))
     work_once()
     sent = {file["path"]: file["added"] for file in model.data()["files"]}
     assert sent.keys() == {"db.py", "long.py", "net/retry.py"}
@@ -241,7 +240,7 @@ def test_review_first_makes_a_candidate_and_a_rejection_lasts(world, repo, model
     model.will(found(), found("retry decorator"))
     work_once()
     with open_database(Home()) as db:
-        [card] = table.select(db, "status = 'candidate'")
+        [card] = db.cards.find(status="candidate")
         set_status(db, card, "rejected")
     on_branch(repo, "feat/sync", {"net/retry.py": RETRY + "JITTER = 0.1\n"})
     travel(days=1)
@@ -272,7 +271,7 @@ def test_the_share_of_the_cap_and_an_outage_leave_the_repository_due(repo, model
 
 def test_nothing_is_sent_from_an_ignored_project(world, repo, model):
     with open_database(Home()) as db:
-        exclusions.add(db, "project", db.value("SELECT project FROM watched"))
+        db.exclusions.add(ExclusionKind.PROJECT, db.watched.all()[0].project)
     work_once()
     assert not model.requests
     refused = world.culi("patterns", "on")

@@ -6,8 +6,8 @@ import psutil
 import pytest
 
 from culi_learn.queue import inbox
-from culi_learn.setup import machine
 from culi_learn.setup.doctor import checks
+from culi_learn.store import abilities
 from culi_learn.system.home import Home
 from tests.support.mock_servers import MockOpenAI
 
@@ -76,7 +76,7 @@ def test_an_old_sqlite_is_found(monkeypatch):
 
 
 def test_an_sqlite_that_lacks_a_feature_is_found(monkeypatch):
-    monkeypatch.setitem(machine._FEATURES, "FTS5", "CREATE VIRTUAL TABLE t USING absent(x)")
+    monkeypatch.setitem(abilities._FEATURES, "FTS5", "CREATE VIRTUAL TABLE t USING absent(x)")
     assert "without FTS5" in check("SQLite").detail
 
 

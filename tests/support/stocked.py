@@ -3,10 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from culi_learn.cards import table
+from culi_learn.cards import creation
 from culi_learn.cards.selection import Selection
 from culi_learn.cli.state import snapshot
-from culi_learn.store import projects
 from culi_learn.store.card import Card, Evidence
 from culi_learn.store.database import open_database
 from culi_learn.system.home import Home
@@ -22,30 +21,30 @@ RELEASE = [
 def stock(*texts, folder=".", **fields):
     """Active cards of the project in `folder`. Returns their ids."""
     with open_database(Home()) as db, db.transaction():
-        project = projects.register(db, locate(str(Path(folder).resolve())))
+        project = db.projects.register(locate(str(Path(folder).resolve())))
         wide = fields.get("scope") in ("global", "language")
         fields = {"status": "active", "project": "" if wide else project, **fields}
         ids = []
         for text in texts:
-            ids.append(table.save(db, Card(text, id=table.unused_id(db, text), **fields)).id)
-            table.add_evidence(db, ids[-1], Evidence("my private words", "s1", 1.0))
+            ids.append(db.cards.save(Card(text, id=creation.unused_id(db, text), **fields)).id)
+            db.evidence.add(ids[-1], Evidence("my private words", "s1", 1.0))
         return ids
 
 
 def alter(card_id, **fields):
     with open_database(Home()) as db:
-        table.save(db, replace(table.get(db, card_id), **fields))
+        db.cards.save(replace(db.cards.get(card_id), **fields))
 
 
 def sql(statement, *values):
     with open_database(Home()) as db:
-        db.run(statement, *values)
+        db._sql.run(statement, *values)
 
 
 def left_to_hooks(host, folder="."):
     with snapshot(Home()) as db:
-        selection = Selection(db.rows, str(Path(folder).resolve()), host)
-        return sorted(selection.deliverable("1").values())
+        selection = Selection(db.lookup, str(Path(folder).resolve()), host)
+        return sorted(selection.not_in_files(selection.cards.applying()).values())
 
 
 def drafted(ids, texts=RELEASE, kind="skill", name="cut-release", **fields):

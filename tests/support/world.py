@@ -8,11 +8,10 @@ import time
 from pathlib import Path
 
 from culi_learn import Options, learn
-from culi_learn.cards import table
+from culi_learn.cards import creation
 from culi_learn.cards.view import describe
 from culi_learn.cli.state import snapshot
 from culi_learn.queue.lock import worker_lock
-from culi_learn.store import projects
 from culi_learn.store.card import Card
 from culi_learn.store.database import open_database
 from culi_learn.system.home import Home
@@ -140,23 +139,23 @@ class World:
     def add(self, *texts, cwd=None, **fields):
         """Store active cards directly, and return the last one's id."""
         with open_database(Home(self.home)) as db, db.transaction():
-            project = projects.register(db, locate(str(cwd or self.project)))
+            project = db.projects.register(locate(str(cwd or self.project)))
             now = time.time()
             defaults = {"project": project, "status": "active", "stated": True}
             defaults |= dict.fromkeys(("created_at", "changed_at", "renewed_at", "said_at"), now)
             for text in texts:
-                card = Card(text, id=table.unused_id(db, text), **defaults | fields)
-                table.save(db, card)
+                card = Card(text, id=creation.unused_id(db, text), **defaults | fields)
+                db.cards.save(card)
         return card.id
 
     def cards(self, status=None):
         with snapshot(Home(self.home)) as db:
-            cards = [describe(db, card) for card in table.select(db)]
+            cards = [describe(db, card) for card in db.cards.find()]
         return [card for card in cards if status in (None, card["status"])]
 
     def rows(self, sql, *values):
         with snapshot(Home(self.home)) as db:
-            return [tuple(row) for row in db.rows(sql, *values)]
+            return [tuple(row) for row in db._sql.rows(sql, *values)]
 
     def jobs(self, folder="inbox"):
         return sorted((self.home / folder).glob("*.json"))

@@ -5,9 +5,7 @@ from collections import defaultdict
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
-from culi_learn.cards import table
 from culi_learn.cards.view import describe, iso
-from culi_learn.llm import ledger
 from culi_learn.store.database import Database
 from culi_learn.system.config import Settings
 
@@ -20,15 +18,15 @@ _STATUS_ORDER = ("active", "candidate", "retired", "rejected")
 
 def figures(db: Database, settings: Settings) -> dict[str, Any]:
     today = _day(time.time())
-    cards = [describe(db, card) for card in table.select(db)]
+    cards = [describe(db, card) for card in db.cards.find()]
     cards.sort(key=lambda c: (_STATUS_ORDER.index(c["status"]), -c["repeats"], -c["deliveries"]))
     days = (str(today - timedelta(back)) for back in reversed(range(DAYS)))
     return {
         "written_at": iso(time.time()),
         "cap_usd": settings.daily_usd,
-        "spend": [{"day": day, **vars(ledger.spent(db, day))} for day in days],
+        "spend": [{"day": day, **vars(db.calls.spent(day))} for day in days],
         "weeks": _weeks(db, today),
-        "loops": _loops(db),
+        "loops": [loop._asdict() for loop in db.windows.costliest_loops(_LOOPS)],
         "cards": cards,
     }
 
@@ -45,8 +43,7 @@ def _weeks(db: Database, today: date) -> list[dict[str, Any]]:
     """A correction is a typed turn with a cue. Purged windows keep their cue and their time."""
     cues = defaultdict(list)
     now = time.time()
-    sql = "SELECT at, cue FROM windows WHERE kind = 'turn' AND at BETWEEN ? AND ?"
-    for at, cue in db.rows(sql, now - WEEKS * 7 * 86_400, now + 86_400):
+    for at, cue in db.windows.cues_of_turns(now - WEEKS * 7 * 86_400, now + 86_400):
         cues[_monday(_day(at))].append(cue)
     mondays = (_monday(today) - timedelta(weeks=back) for back in reversed(range(WEEKS)))
     return [
@@ -57,17 +54,3 @@ def _weeks(db: Database, today: date) -> list[dict[str, Any]]:
         }
         for monday in mondays
     ]
-
-
-def _loops(db: Database) -> list[dict[str, Any]]:
-    rows = db.rows(
-        "SELECT name AS project, json_extract(body, '$.failed') AS failed, "
-        "max(json_extract(body, '$.worked')) AS worked, json_extract(body, '$.failure') AS failure,"
-        " sum(json_extract(body, '$.repeats')) AS times, "
-        "sum(json_extract(body, '$.wasted_tokens')) AS wasted_tokens "
-        "FROM windows JOIN projects ON projects.id = windows.project "
-        "WHERE kind = 'loop' AND body != '' GROUP BY windows.project, failed "
-        "ORDER BY wasted_tokens DESC LIMIT ?",
-        _LOOPS,
-    )
-    return [dict(row) for row in rows]

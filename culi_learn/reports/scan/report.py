@@ -14,7 +14,6 @@ from culi_learn.reports.scan.tally import Tally, cached_locate
 from culi_learn.signals import excerpt
 from culi_learn.signals.excerpt import CALL_BYTES, FIXED_BYTES
 from culi_learn.signals.window import Window
-from culi_learn.store import projects
 from culi_learn.store.database import Database
 from culi_learn.system.config import Settings
 from culi_learn.system.home import Home
@@ -40,7 +39,7 @@ def scan(
     read = [tally for tally in found if tally.host]
     by_project = _by_project(db, read)
     windows = {project: _distinct(group) for project, group in by_project.items()}
-    names = {project: projects.name_of(db, project) for project in by_project}
+    names = {project: db.projects.name_of(project) for project in by_project}
     everything = [(names[project], w) for project, group in windows.items() for w in group]
     failures = sum((Counter(tally.failures) for tally in read), Counter[str]())
     return {
@@ -74,9 +73,9 @@ def _by_project(db: Database, read: list[Tally]) -> dict[str, list[Tally]]:
     places = [cached_locate(t.started_in or os.path.dirname(t.path), t.remote) for t in read]
     with db.transaction():
         for place in sorted(dict.fromkeys(places), key=lambda place: len(place.root)):
-            projects.register(db, place)
+            db.projects.register(place)
     # Looked up afterwards, since a later place can show two projects to be one.
-    project_of = {place: projects.find(db, place) or "" for place in set(places)}
+    project_of = {place: db.projects.find(place) or "" for place in set(places)}
     grouped = defaultdict(list)
     for tally, place in zip(read, places, strict=True):
         grouped[project_of[place]].append(tally)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from culi_learn.cards import table
+from culi_learn.cards import creation
 from culi_learn.cards.holds import hold_reason
 from culi_learn.cards.lifecycle import set_status
 from culi_learn.llm.choose import NoBackend, choose
@@ -19,12 +19,11 @@ from culi_learn.repository.gen.answer import Claims, Lines
 from culi_learn.repository.gen.facts import Facts
 from culi_learn.repository.gen.grounding import Grounds
 from culi_learn.run import Run
-from culi_learn.store.card import Card, Evidence
+from culi_learn.store.card import Card, Evidence, Origin
 from culi_learn.system.digest import digest
 from culi_learn.system.errors import CuliError
 from culi_learn.system.text import one_line
 
-ORIGIN = "gen"
 _LINES, _CARDS = "gen", "gen cards"  # purposes, in the ledger and among the drafts
 _CONFIDENCE = 0.6
 _FREE = "`culi gen --facts` needs no model."
@@ -98,27 +97,30 @@ class _Generation:
         if not self._passes(text, self.grounds.objection(text, said)):
             return
         now, branch = time.time(), self.facts.data.get("branch", {}).get("name")
-        card = Card(text, "lesson", "project", self.project, confidence=_CONFIDENCE, origin=ORIGIN)
-        card = replace(
-            card, id=table.unused_id(self.db, self.project, text), hold=hold_reason(text)
+        card = Card(
+            text,
+            kind="lesson",
+            project=self.project,
+            confidence=_CONFIDENCE,
+            origin=Origin.GEN,
+            hold=hold_reason(text),
+            id=creation.unused_id(self.db, self.project, text),
+            said_at=now,
         )
-        card = replace(card, created_at=now, changed_at=now, renewed_at=now, said_at=now)
         if scope == "branch" and branch:
             card = replace(card, scope="branch", qualifier=branch)
-        self.draft.cards.append(table.save(self.db, card))
         evidence = Evidence("The repository's facts: `culi gen --facts`", "culi gen", now, "pasted")
-        table.add_evidence(self.db, card.id, evidence)
+        self.draft.cards.append(creation.create(self.db, card, [evidence]))
 
     def _retire_unfounded(self) -> None:
         """Only our own candidates: what the person approved is theirs."""
-        ours = "project = ? AND origin = ? AND status = 'candidate' AND scope = 'project'"
-        for card in table.select(self.db, ours, self.project, ORIGIN):
-            if self.grounds.objection(card.text):
+        for card in self.db.cards.find(project=self.project, status="candidate", origin=Origin.GEN):
+            if card.scope == "project" and self.grounds.objection(card.text):
                 set_status(self.db, card, "retired")
 
     def _known(self) -> list[Card]:
         """Rejected cards too, so that they do not come back."""
-        cards = table.visible_in(self.db, self.project)
+        cards = self.db.cards.visible_in(self.project)
         return [
             c for c in cards if c.kind != "pattern" and (c.status != "retired" or c.replaced_by)
         ]

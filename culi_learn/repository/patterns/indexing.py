@@ -9,6 +9,7 @@ from culi_learn.repository.patterns import phrases, pointers, prompt, watching
 from culi_learn.repository.patterns.watching import PURPOSE
 from culi_learn.repository.patterns.work import Work
 from culi_learn.run import Run
+from culi_learn.store.drafts import Draft
 from culi_learn.system.digest import digest
 from culi_learn.system.git import Git, GitError
 
@@ -20,8 +21,8 @@ _DAY_SECS = 86_400
 def index(run: Run, model: MeteredModel) -> None:
     """Raises CapReached and BackendDown; the repository is then still due."""
     db, last_call = run.db, model.totals.calls + MAX_CALLS
-    sql = "SELECT project FROM watched WHERE abs(? - looked_at) >= ? ORDER BY looked_at"
-    for (project,) in db.rows(sql, time.time(), _DAY_SECS):
+    due = [watch for watch in db.watched.all() if abs(time.time() - watch.looked_at) >= _DAY_SECS]
+    for project, _ in sorted(due, key=lambda watch: watch.looked_at):
         if model.totals.calls >= last_call:
             return
         if folder := watching.folder_of(db, project):
@@ -29,13 +30,13 @@ def index(run: Run, model: MeteredModel) -> None:
                 _look(run, model, project, Git(folder), last_call)
             except GitError as error:
                 run.summary.note(f"Branch patterns: {error}")
-        db.run("UPDATE watched SET looked_at = ? WHERE project = ?", time.time(), project)
+        db.watched.note_look(project, time.time())
 
 
 def _look(run: Run, model: MeteredModel, project: str, git: Git, last_call: int) -> None:
     if not watching.may_send(run.home, run.db, project, git.folder):
         return
-    branches, indexed = git.branches(), watching.indexed_tips(run.db, project)
+    branches, indexed = git.branches(), run.db.watched.tips(project)
     for gone in indexed.keys() - branches.topics.keys():
         watching.forget_branch(run.db, project, gone)
     latest = islice(branches.topics.items(), MAX_BRANCHES)
@@ -50,8 +51,7 @@ def _look(run: Run, model: MeteredModel, project: str, git: Git, last_call: int)
             run.summary.note(f"Branch patterns: `{branch}` is left until it next moves: {error}")
         if not watching.may_send(run.home, run.db, project, git.folder):
             return
-        row = {"project": project, "branch": branch, "tip": branches.topics[branch]}
-        run.db.upsert("branch_tips", row)
+        run.db.watched.save_tip(project, branch, branches.topics[branch])
 
 
 def _index_branch(run: Run, model: MeteredModel, project: str, branch: str, work: Work) -> None:
@@ -59,11 +59,9 @@ def _index_branch(run: Run, model: MeteredModel, project: str, branch: str, work
     left_out = ignored_parts(run.home, db, work.git.folder)
     excerpts = work.excerpts(left_out)
     request = prompt.request(excerpts)
-    key = {"project": project, "purpose": PURPOSE, "name": branch}
-    key["input_hash"] = digest(request.text)
+    asked = Draft(project, PURPOSE, branch, digest(request.text), body="")
     # A rebase, or a commit to the docs, moves the tip and leaves the request as it was.
-    sql = "SELECT 1 FROM drafts WHERE (project, purpose, name, input_hash) = (?, ?, ?, ?)"
-    if not excerpts or db.value(sql, *key.values()):
+    if not excerpts or asked in db.drafts.of(project, PURPOSE):
         return
     from culi_learn.repository.patterns.answer import Answer
 
@@ -82,7 +80,7 @@ def _index_branch(run: Run, model: MeteredModel, project: str, branch: str, work
             if phrase and len(found) < prompt.MAX_PATTERNS:
                 found.setdefault(claim.path, phrase)
         pointers.store(run, project, branch, found, excerpts)
-        db.upsert("drafts", {**key, "body": ""})
+        db.drafts.save(asked)
 
     model.ask(
         Question(PURPOSE, request, Answer.parse, store, background_share=True, may_send=may_send)

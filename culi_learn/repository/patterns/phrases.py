@@ -2,7 +2,7 @@
 
 import re
 
-from culi_learn.cards.holds import hold_reason
+from culi_learn.cards.holds import Hold, hold_reason
 from culi_learn.language.words import terms, words
 from culi_learn.redaction.redact import looks_secret, redact
 
@@ -54,7 +54,7 @@ def hold_for(branch: str, path: str) -> str:
     """Whoever wrote the diff chose these names too."""
     names = words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", f"{branch} {path}"))
     if _ORDERS.intersection(names) or path.count(" ") > 2 or hold_reason(" ".join(names)):
-        return "its branch or path reads like an instruction"
+        return Hold.NAME_GIVES_ORDERS
     return ""
 
 

@@ -8,7 +8,7 @@ from culi_learn.system.git import Git, GitError
 
 
 def retire_finished(run: Run) -> None:
-    for (project,) in run.db.rows(f"SELECT DISTINCT project FROM cards WHERE {pointers.LIVE}"):
+    for project in sorted({card.project for card in pointers.live(run.db)}):
         # A repository that is out of reach, perhaps on another disk, keeps its cards.
         if folder := watching.folder_of(run.db, project):
             try:
@@ -18,8 +18,8 @@ def retire_finished(run: Run) -> None:
 
 
 def _check(run: Run, project: str, git: Git) -> None:
-    db, branches, key = run.db, git.branches(), f"patterns_checked:{project}"
-    if db.get(key) == digest(branches):
+    db, branches, checked = run.db, git.branches(), run.db.watched.checked(project)
+    if checked.get() == digest(branches):
         return
     cards = pointers.live(db, project)
     for branch in {card.qualifier for card in cards}:
@@ -32,4 +32,4 @@ def _check(run: Run, project: str, git: Git) -> None:
         else:
             watching.forget_branch(db, project, branch)
         run.summary.retired += pointers.retire(db, finished.values())
-    db.put(key, digest(branches))
+    checked.set(digest(branches))

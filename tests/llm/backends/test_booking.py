@@ -61,6 +61,6 @@ def test_a_request_withdrawn_at_the_last_moment_is_neither_sent_nor_booked(world
             metered.ask(question)
         assert not wire.requests
         assert metered.totals.calls == 0
-        assert ledger.spent(db, ledger.today()) == ledger.Spend(0, 0)
+        assert db.calls.spent(ledger.today()) == ledger.Spend(0, 0)
         metered.ask(question)
-        assert ledger.spent(db, ledger.today()).calls == 1  # the mirror restored nothing
+        assert db.calls.spent(ledger.today()).calls == 1  # the mirror restored nothing
