@@ -12,7 +12,6 @@ from culi_learn.llm.metered import MeteredModel
 from culi_learn.llm.outage import BackendDown
 from culi_learn.mine import finding
 from culi_learn.mine.drain import Drain
-from culi_learn.mine.preview import preview
 from culi_learn.privacy import consent, ignore
 from culi_learn.queue import inbox, spool, stop_notice
 from culi_learn.queue.lock import worker_lock
@@ -82,6 +81,8 @@ def _chosen_backend(home: Home, options: Options, settings: Settings) -> str:
 
 
 def _dry_run(run: Run, asked: list[inbox.Job]) -> None:
+    from culi_learn.mine.preview import preview  # loads pydantic
+
     spool.apply(run.home, run.db)
     ignore.enforce(run.home, run.db, keep_files=True)
     jobs = inbox.merged([*inbox.read(run.home, run.home.inbox).jobs, *asked])

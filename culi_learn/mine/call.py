@@ -9,7 +9,7 @@ from culi_learn.llm.backend import Request
 from culi_learn.llm.ledger import MINING
 from culi_learn.llm.metered import MeteredModel, Question, Withdrawn
 from culi_learn.mine import live, quotes, windows
-from culi_learn.mine.answer import Answer, Observation
+from culi_learn.mine.prompt import Answer, Observation
 from culi_learn.mine.related import request_for
 from culi_learn.mine.verify import lessons_from, safe_text
 from culi_learn.mine.windows import StoredWindow

@@ -1,10 +1,16 @@
-"""The mining request. Its fixed part is sent with every call, so each sentence has to earn it."""
+"""The mining request, and its answer as yet unverified.
+
+The fixed part is sent with every call, so each sentence has to earn it.
+"""
 
 from collections.abc import Iterable
 from itertools import groupby
+from typing import Annotated
+
+from pydantic import Field, WithJsonSchema
 
 from culi_learn.llm.backend import Request
-from culi_learn.llm.schema import NUMBER, OPTIONAL_TEXT, TEXT, array_of, object_of
+from culi_learn.llm.verdict import Verdict, schema_of
 from culi_learn.signals.excerpt import excerpt
 from culi_learn.signals.window import Window
 from culi_learn.store.card import Card
@@ -44,19 +50,29 @@ that it contradicts. conflict: the line of `instructions` that it contradicts. E
 style: up to 5 small observations of how this person likes things done (tone, workflow, code \
 taste) that are not lessons, each with an exact quote from `said`."""
 
-SCHEMA = object_of(
-    lessons=array_of(
-        text=TEXT,
-        quote=TEXT,
-        scope=TEXT,
-        explicit={"type": "boolean"},
-        confidence=NUMBER,
-        same_as=OPTIONAL_TEXT,
-        replaces=OPTIONAL_TEXT,
-        conflict=OPTIONAL_TEXT,
-    ),
-    style=array_of(text=TEXT, quote=TEXT),
-)
+
+class Claim(Verdict):
+    text: str
+    quote: str
+    scope: Annotated[str | None, WithJsonSchema({"type": "string"})] = None
+    explicit: bool = False
+    confidence: float = Field(ge=0, le=1)
+    same_as: str | None = None
+    replaces: str | None = None
+    conflict: str | None = None
+
+
+class Observation(Verdict):
+    text: str = ""
+    quote: str = ""
+
+
+class Answer(Verdict):
+    lessons: list[Claim]
+    style: list[Observation] = Field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return bool(self.lessons or self.style)
 
 
 def request(windows: Iterable[Window], cards: list[Card], instructions: list[str]) -> Request:
@@ -66,4 +82,4 @@ def request(windows: Iterable[Window], cards: list[Card], instructions: list[str
         "instructions": instructions,
         "sessions": [[excerpt(window) for window in group] for _, group in sessions],
     }
-    return Request(SYSTEM, SCHEMA, data)
+    return Request(SYSTEM, schema_of(Answer), data)

@@ -6,7 +6,7 @@ from culi_learn.cards.dictation import MAX_CARD_CHARS
 from culi_learn.cards.lifecycle import Lesson
 from culi_learn.language.programming import LANGUAGES
 from culi_learn.mine import quotes
-from culi_learn.mine.answer import Claim
+from culi_learn.mine.prompt import Claim
 from culi_learn.mine.windows import StoredWindow
 from culi_learn.redaction.redact import MARKER, looks_secret, redact
 from culi_learn.signals.grounding import agrees, hold_for, is_question, sentence_around

@@ -15,7 +15,7 @@ from culi_learn.llm.metered import CallFailed, MeteredModel, Question
 from culi_learn.llm.outage import BackendDown
 from culi_learn.llm.receipt import State
 from culi_learn.mine import prompt
-from culi_learn.mine.answer import Answer
+from culi_learn.mine.prompt import Answer
 from culi_learn.store.database import open_database
 from culi_learn.system import config
 from culi_learn.system.home import Home
