@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 from typing import Any
 
+from culi_learn.cards import scopes
 from culi_learn.language.programming import LANGUAGES
 from culi_learn.store.card import Card
 from culi_learn.store.database import Database
@@ -15,23 +16,32 @@ SCOPE_HELP = "global, project, language:NAME, or branch[:GLOB]."
 
 def with_scope(db: Database, card: Card, typed: str) -> Card:
     """A card that has no project yet gets the one of the working directory."""
-    word, _, qualifier = (part.strip() for part in typed.partition(":"))
-    word, place = word.lower(), locate(os.getcwd())
-    if word == "global" and not qualifier:
-        return replace(card, scope="global", project="", qualifier="")
-    if word in ("language", "lang"):
-        if qualifier.lower() not in LANGUAGES:
-            raise UsageError(f"Write language:NAME, with one of {', '.join(LANGUAGES)}.")
-        return replace(card, scope="language", project="", qualifier=qualifier.lower())
-    if word not in ("project", "branch") or (word == "project" and qualifier):
-        raise UsageError(f"The scope is {typed!r}, but it must be {SCOPE_HELP}")
+    named = _parsed(typed)
+    if named.scope in ("global", "language"):
+        return replace(card, scope=named.scope, project="", qualifier=named.qualifier)
+
+    place = locate(os.getcwd())
     project = card.project or db.projects.register(place)
-    if word == "project":
-        kept = card.qualifier if card.kind == "pattern" else ""
-        return replace(card, scope="project", project=project, qualifier=kept)
-    if not qualifier and not (place.branch and db.projects.find(place) == project):
+    if named.scope == "project":
+        if card.kind == "pattern":  # its qualifier is the branch that it points to
+            return replace(card, scope="project", project=project)
+        return replace(card, scope="project", project=project, qualifier="")
+
+    branch = named.qualifier
+    if not branch and db.projects.find(place) == project:
+        branch = place.branch
+    if not branch:
         raise UsageError("No branch of the card's project is checked out here. Write branch:NAME.")
-    return replace(card, scope="branch", project=project, qualifier=qualifier or place.branch)
+    return replace(card, scope="branch", project=project, qualifier=branch)
+
+
+def _parsed(typed: str) -> scopes.NamedScope:
+    try:
+        return scopes.parse(typed, in_file=False)
+    except scopes.UnknownLanguage:
+        raise UsageError(f"Write language:NAME, with one of {', '.join(LANGUAGES)}.") from None
+    except scopes.UnknownScope:
+        raise UsageError(f"The scope is {typed!r}, but it must be {SCOPE_HELP}") from None
 
 
 def where(described: dict[str, Any]) -> str:
