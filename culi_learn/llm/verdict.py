@@ -38,7 +38,7 @@ def _portable(schema: Schema, definitions: dict[str, Schema]) -> Schema:
         return _portable(definitions[schema["$ref"].rpartition("/")[2]], definitions)
     if "anyOf" in schema:
         return {"type": [option["type"] for option in schema["anyOf"]]}
-    portable = {key: schema[key] for key in ("type", "enum") if key in schema}
+    portable: Schema = {key: schema[key] for key in ("type", "enum") if key in schema}
     if "items" in schema:
         portable["items"] = _portable(schema["items"], definitions)
     if "properties" in schema:

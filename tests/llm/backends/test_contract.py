@@ -124,7 +124,7 @@ def test_the_largest_mining_call_can_escalate_under_the_default_cap(wire, metere
     travel(days=30)
     # A token for each byte, and cards and instructions in a script of three bytes a letter.
     data = {"sessions": "x" * CALL_BYTES, "related": "字" * 4500}
-    request = Request(prompt.SYSTEM, prompt.SCHEMA, data)
+    request = Request(prompt.SYSTEM, prompt.request([], [], []).schema, data)
     usage = {"input_tokens": 2 * request.size_bytes, "output_tokens": 2 * 4000}  # two requests
     wire.will({"text": "Hm.", "usage": usage}, {"json": {}})
     assert metered.ask(Question("mine", request, json.loads)) == {}
