@@ -1,20 +1,22 @@
-"""Write the files in hooks/ from the table that `culi install` uses."""
+"""Write the files in hooks/ from the tables that `culi install` uses."""
 
-import json
 from pathlib import Path
 
-from culi_learn.hosts.hook_entries import EVENTS, PROGRAM, group, shell_line
+from culi_learn.hosts import registry
+from culi_learn.hosts.nested_settings import NestedSettings
 
 FOLDER = Path(__file__).parents[1] / "hooks"
-FILES = {"claude": "hooks.json", "codex": "codex.json", "gemini": "gemini.json"}
 
 
-def content(host: str) -> str:
-    command = shell_line(PROGRAM, host, *["--plugin"] * (host == "claude"))
-    hooks = {event: [group(host, matcher, command)] for event, matcher in EVENTS[host].items()}
-    return json.dumps({"hooks": hooks}, indent=2) + "\n"
+def shipped_files() -> dict[Path, str]:
+    texts = {}
+    for host in registry.hosts():
+        settings = host.installation_class
+        if issubclass(settings, NestedSettings):
+            texts[FOLDER / settings.shipped_file] = settings.shipped_text(host)
+    return texts
 
 
 if __name__ == "__main__":
-    for name, file in FILES.items():
-        (FOLDER / file).write_text(content(name))
+    for file, text in shipped_files().items():
+        file.write_text(text)

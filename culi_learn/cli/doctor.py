@@ -6,6 +6,7 @@ import typer
 
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import print_json, say_labelled
+from culi_learn.setup.check import Check
 from culi_learn.setup.doctor import checks
 from culi_learn.system.home import Home
 
@@ -16,11 +17,20 @@ def doctor(as_json: JsonFlag = False) -> None:
     Example: culi doctor
     """
     found = checks(Home())
-    healthy = not any(check.fix for check in found)
+    is_healthy = not any(check.fix for check in found)
     if as_json:
-        print_json({"ok": healthy, "checks": [{**asdict(c), "ok": not c.fix} for c in found]})
-    for check in () if as_json else found:
-        mark, style = ("✗", "red") if check.fix else ("✓", "")
-        say_labelled(f"{mark} {check.name:<13} ", check.detail, style)
+        described = [{**asdict(check), "ok": not check.fix} for check in found]
+        print_json({"ok": is_healthy, "checks": described})
+    else:
+        for check in found:
+            _show(check)
+    if not is_healthy:
+        raise typer.Exit(1)
+
+
+def _show(check: Check) -> None:
+    if check.fix:
+        say_labelled(f"✗ {check.name:<13} ", check.detail, "red")
         say_labelled(" " * 16, check.fix)
-    raise typer.Exit(0 if healthy else 1)
+    else:
+        say_labelled(f"✓ {check.name:<13} ", check.detail)

@@ -10,12 +10,11 @@ from culi_learn.cli import file_changes
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import dollars, print_json, say
 from culi_learn.cli.state import editable
-from culi_learn.hosts.folders import HOST_NAMES
+from culi_learn.hosts import targets
 from culi_learn.llm.choose import NoBackend, choose
 from culi_learn.llm.metered import MeteredModel, Totals
 from culi_learn.privacy.checkout import EVERYWHERE, checkout_at
 from culi_learn.system import config
-from culi_learn.system.errors import UsageError
 from culi_learn.system.home import Home
 from culi_learn.system.text import count
 
@@ -38,8 +37,7 @@ def evolve(
     """
     from culi_learn.evolve.drafting import Evolution  # pydantic would slow --help
 
-    if target.lower() not in HOST_NAMES:
-        raise UsageError(f"--target is {target!r}, but it must be one of {', '.join(HOST_NAMES)}.")
+    host = targets.parse_host(target, "--target")
     home, usage = Home(), Totals()
     settings = config.load(home, backend=backend)
 
@@ -52,7 +50,7 @@ def evolve(
 
     with editable(home) as db:
         checkout = EVERYWHERE if everywhere else checkout_at(home, db, ".")
-        result = Evolution(db, checkout, target.lower()).run(model, limit=limit, redo=redo)
+        result = Evolution(db, checkout, host).run(model, limit=limit, redo=redo)
     changes = [change for _, change in result.drafts]
     for change in changes if apply else ():
         change.write()

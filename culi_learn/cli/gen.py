@@ -12,7 +12,7 @@ from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import dollars, print_json, say
 from culi_learn.cli.progress import ProgressDisplay
 from culi_learn.cli.state import snapshot
-from culi_learn.hosts.instructions import context_change
+from culi_learn.hosts import registry
 from culi_learn.privacy import consent
 from culi_learn.repository.gen import target
 from culi_learn.repository.gen.facts import Facts, collect
@@ -96,7 +96,7 @@ def _generate(home: Home, git: Git, host: str, backend: str | None, apply: bool)
     notes = [*settings.warnings, *facts.notes, *run.summary.notes]
     if draft.lines and target.would_load_twice(git.folder, host):
         notes.append("AGENTS.md has generated sections too, and Claude Code will read both.")
-    change = context_change(git.folder, host, blocks)
+    change = registry.get(host).files.context_change(git.folder, blocks)
     if apply:
         change.write()
     return {

@@ -10,10 +10,8 @@ from culi_learn.cli.options import JsonFlag, YesFlag
 from culi_learn.cli.output import answer, confirm, interactive, print_json, print_table, say
 from culi_learn.cli.progress import ProgressDisplay
 from culi_learn.cli.state import editable, refuse_agents
-from culi_learn.hosts.folders import HOST_NAMES
-from culi_learn.hosts.switches import switched_off
 from culi_learn.reports.guard_history import History, past_matches
-from culi_learn.setup.wiring import sync_guard_hooks
+from culi_learn.setup.wiring import switched_off_warnings, sync_guard_hooks
 from culi_learn.store.card import Card
 from culi_learn.store.database import Database
 from culi_learn.system.errors import UsageError
@@ -88,11 +86,10 @@ def _store(home: Home, db: Database, card: Card, patterns: list[str]) -> list[st
     """Returns the hosts that run the pre-tool hook."""
     with db.transaction():  # a settings file that is refused leaves the guards as they were
         db.guards.replace(card.id, patterns)
-        files = sync_guard_hooks(home, db)
-    for file in files:
-        if off := switched_off(file):
-            say(f"{HOST_NAMES[file.host]}: {off[0]}. {off[1]}", "yellow", stderr=True)
-    return list(dict.fromkeys(HOST_NAMES[file.host] for file in files))
+        guarding = sync_guard_hooks(home, db)
+    for warning in switched_off_warnings(guarding):
+        say(warning, "yellow", stderr=True)
+    return list(dict.fromkeys(installation.host.title for installation in guarding))
 
 
 def _show(card: Card, patterns: list[str], history: History, *, stderr: bool) -> None:

@@ -9,7 +9,7 @@ from culi_learn.cards.view import describe
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import print_json, print_table, say
 from culi_learn.cli.state import editable, snapshot
-from culi_learn.hosts.folders import in_agents_shell
+from culi_learn.hosts.registry import in_agents_shell
 from culi_learn.privacy.checkout import all_checkouts, checkout_at
 from culi_learn.privacy.consent import require_not_ignored
 from culi_learn.share import importing, sources

@@ -6,10 +6,9 @@ import typer
 
 from culi_learn.cli.options import JsonFlag, YesFlag
 from culi_learn.cli.output import confirm, dollars, print_json, say, say_fields
-from culi_learn.hosts.folders import HOST_NAMES
-from culi_learn.hosts.hook_entries import settings_file
-from culi_learn.hosts.registration import SettingsFile
-from culi_learn.hosts.switches import switched_off
+from culi_learn.hosts import registry, targets
+from culi_learn.hosts.host import Host
+from culi_learn.hosts.installation import Installation
 from culi_learn.llm.backend import Backend
 from culi_learn.llm.choose import OFFLINE, NoneChosen, choose_afresh, payer_of
 from culi_learn.queue import stop_notice
@@ -21,7 +20,7 @@ from culi_learn.system.errors import CuliError, UsageError
 from culi_learn.system.home import Home
 
 Hosts = Annotated[
-    list[str] | None, typer.Option("--host", help="claude, codex or gemini; may be repeated.")
+    list[str] | None, typer.Option("--host", help=f"{targets.choices()}; may be repeated.")
 ]
 _SENT = (
     "what you type, a little of the agent's reply, failed commands with their fixes, and related "
@@ -40,44 +39,65 @@ def install(
     Example: culi install --host claude --backend claude-cli
     """
     home = Home()
-    hosts = _named(host) or wiring.hosts_found()
-    if not hosts:
-        raise CuliError("No agent was found. Name one: culi install --host claude|codex|gemini")
-    try:
-        files = [SettingsFile(name, settings_file(name)) for name in hosts]
-    except UsageError as refusal:
-        raise UsageError(f"{refusal} Or leave that agent out, with --host.") from None
-    with scratch_copy(home) as db:
-        for file in files:
-            events = wiring.wanted_events(file, db, install=True)
-            file.register(events, wiring.command(home, file.host))
+    installations = _planned(home, targets.parse_hosts(host or (), "--host") or _hosts_found())
     settings = config.load(home, backend=backend)
     chosen, warnings = _choose(home, settings)
-    name = chosen.name if chosen else settings.backend
+    backend_name = settings.backend
+    route = Pin()
+    if chosen:
+        backend_name = chosen.name
+        route = chosen.pin
     payer = payer_of(chosen)
-    caps = f"{dollars(settings.daily_usd)} and {settings.daily_calls} calls a day"
-    plan = {HOST_NAMES[file.host]: f"hooks in {file.path}" for file in files}
-    plan |= {"Backend": name or "none", "Who pays": payer}
-    say_fields(plan | ({"Caps": caps, "Sent": _SENT} if chosen else {}), stderr=as_json)
+
+    terms = {planned.host.title: f"hooks in {planned.path}" for planned in installations}
+    terms["Backend"] = backend_name or "none"
+    terms["Who pays"] = payer
+    if chosen:
+        terms["Caps"] = f"{dollars(settings.daily_usd)} and {settings.daily_calls} calls a day"
+        terms["Sent"] = _SENT
+    say_fields(terms, stderr=as_json)
     confirm("Install?", yes)
-    if name:
-        pinning.pin(home, settings, name, chosen.pin if chosen else Pin())
+
+    if backend_name:
+        pinning.pin(home, settings, backend_name, route)
         stop_notice.write(home, None)
     home.create()
-    wiring.save(home, files)
-    for file in files:
-        if off := switched_off(file):
-            warnings.append(f"{HOST_NAMES[file.host]}: {off[0]}. {off[1]}")
+    wiring.save(home, installations)
+    warnings += wiring.switched_off_warnings(installations)
     if as_json:
-        done = {"hosts": {file.host: file.path for file in files}, "backend": name or None}
-        print_json({**done, "payer": payer, "warnings": warnings})
+        paths = {done.host.name: done.path for done in installations}
+        print_json(
+            {"hosts": paths, "backend": backend_name or None, "payer": payer, "warnings": warnings}
+        )
     else:
         say("Installed, from your next session on. `culi doctor` checks it.", "green")
     for warning in warnings:
         say(warning, "yellow", stderr=True)
 
 
+def _hosts_found() -> list[Host]:
+    found = [host for host in registry.hosts() if host.is_on_this_machine]
+    if not found:
+        names = "|".join(registry.names())
+        raise CuliError(f"No agent was found. Name one: culi install --host {names}")
+    return found
+
+
+def _planned(home: Home, hosts: list[Host]) -> list[Installation]:
+    """With our hooks added, but not yet saved."""
+    try:
+        installations = [host.installation() for host in hosts]
+    except UsageError as refusal:
+        raise UsageError(f"{refusal} Or leave that agent out, with --host.") from None
+    with scratch_copy(home) as db:
+        guards = wiring.has_guards(db)
+    for installation in installations:
+        installation.install(home, guards=guards)
+    return installations
+
+
 def _choose(home: Home, settings: Settings) -> tuple[Backend | None, list[str]]:
+    """The backend, and warnings about it."""
     try:
         backend = choose_afresh(settings, home)
     except NoneChosen:
@@ -86,8 +106,12 @@ def _choose(home: Home, settings: Settings) -> tuple[Backend | None, list[str]]:
             "No API key or signed-in client was found, so sessions will wait in the queue. "
             f"Run `culi install --backend NAME` with {options}."
         ]
-    failure = backend.check() if backend else None
-    return backend, [f"{failure.cause}. {failure.fix} Then install again."] if failure else []
+    if backend is None:
+        return None, []
+    failure = backend.check()
+    if failure:
+        return backend, [f"{failure.cause}. {failure.fix} Then install again."]
+    return backend, []
 
 
 def uninstall(
@@ -107,32 +131,44 @@ def uninstall(
         raise UsageError("--purge erases what all hosts share. Leave out --host.")
     if purge:
         confirm(f"Erase every card and everything else in {home.root}?", yes, default=False)
-    changed, refusals = [], []
-    for path, name in wiring.known_paths(home, _named(host) or HOST_NAMES).items():
-        try:
-            file = SettingsFile(name, path)
-        except UsageError as refusal:  # the other hosts are still cleaned
-            refusals.append(str(refusal))
-            continue
-        file.register({})
-        wiring.save(home, [file])
-        changed += [path] * file.is_changed
-        if file.has_plugin:
-            say("The plugin still runs. Remove it with /plugin in Claude Code.", stderr=True)
-    stopped = not (host and wiring.is_installed(home)) and removal.stop_worker(home)
+    named = targets.parse_hosts(host or (), "--host")
+    changed, refusals = _remove_hooks(home, named or registry.hosts())
+    stopped = False
+    other_hosts_remain = named and wiring.is_installed(home)
+    if not other_hosts_remain:
+        stopped = removal.stop_worker(home)
     if refusals:
         raise UsageError("\n".join(refusals))
     if purge:
         removal.erase(home)
+
     if as_json:
         print_json({"changed": changed, "worker_stopped": stopped, "purged": purge})
         return
-    say("\n".join(f"Removed our hooks from {path}" for path in changed) or "No hooks of ours.")
-    say("Everything is erased." if purge else f"Your cards stay in {home.root}; --purge erases it.")
+    for path in changed:
+        say(f"Removed our hooks from {path}")
+    if not changed:
+        say("No hooks of ours.")
+    if purge:
+        say("Everything is erased.")
+    else:
+        say(f"Your cards stay in {home.root}; --purge erases it.")
 
 
-def _named(hosts: list[str] | None) -> list[str]:
-    names = [name.strip().lower() for given in hosts or () for name in given.split(",")]
-    if unknown := [name for name in names if name not in HOST_NAMES]:
-        raise UsageError(f"--host is {unknown[0]!r}, but it must be claude, codex or gemini.")
-    return list(dict.fromkeys(names))
+def _remove_hooks(home: Home, hosts: list[Host]) -> tuple[list[str], list[str]]:
+    """The files that were changed, and why others could not be."""
+    changed = []
+    refusals = []
+    for path, host in wiring.known_paths(home, hosts).items():
+        try:
+            installation = host.installation(path)
+        except UsageError as refusal:  # the other hosts are still cleaned
+            refusals.append(str(refusal))
+            continue
+        installation.uninstall()
+        wiring.save(home, [installation])
+        if installation.is_changed:
+            changed.append(path)
+        if installation.has_plugin:
+            say(f"The plugin still runs. {installation.plugin_removal}", stderr=True)
+    return changed, refusals

@@ -6,8 +6,7 @@ from typing import Any
 from culi_learn.cli.output import compact, dollars, print_json, print_table, say
 from culi_learn.cli.progress import ProgressDisplay
 from culi_learn.cli.state import snapshot
-from culi_learn.hosts import discovery
-from culi_learn.hosts.folders import HOST_NAMES
+from culi_learn.hosts import discovery, registry
 from culi_learn.reports.scan import report
 from culi_learn.system import config
 from culi_learn.system.home import Home
@@ -42,7 +41,7 @@ def run_scan(paths: list[str], as_json: bool) -> None:
 
 
 def _show(found: dict[str, Any]) -> None:
-    hosts = ", ".join(f"{n:,} {HOST_NAMES[host]}" for host, n in found["hosts"].items())
+    hosts = ", ".join(f"{n:,} {registry.get(host).title}" for host, n in found["hosts"].items())
     tokens, mining = found["tokens"], found["mining"]
     say(
         f"{count(found['sessions'], 'session')} in "

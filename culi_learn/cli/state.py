@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from culi_learn.cli.output import interactive
-from culi_learn.hosts.folders import in_agents_shell
+from culi_learn.hosts.registry import in_agents_shell
 from culi_learn.store.database import Database, open_database, scratch_copy
 from culi_learn.system.errors import CuliError
 from culi_learn.system.home import Home, json_names

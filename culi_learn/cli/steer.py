@@ -14,7 +14,7 @@ from culi_learn.cli.options import CardId, CardIds, JsonFlag
 from culi_learn.cli.output import answer, ask_text, interactive
 from culi_learn.cli.scopes import SCOPE_HELP, where, with_scope
 from culi_learn.cli.state import refuse_agents, steerable
-from culi_learn.hosts.folders import in_agents_shell
+from culi_learn.hosts.registry import in_agents_shell
 from culi_learn.privacy import forget as forgetting
 from culi_learn.store.card import Card
 from culi_learn.store.database import Database

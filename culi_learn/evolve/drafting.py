@@ -11,6 +11,7 @@ from culi_learn.evolve import call
 from culi_learn.evolve.clusters import PURPOSE, Cluster, clusters_of, drafted
 from culi_learn.hosts import extensions
 from culi_learn.hosts.extensions import Extension
+from culi_learn.hosts.host import Host
 from culi_learn.llm.choose import NoBackend
 from culi_learn.llm.ledger import CapReached
 from culi_learn.llm.metered import CallFailed, MeteredModel, Question, Withdrawn
@@ -30,7 +31,7 @@ class Evolved:
 
 
 class Evolution:
-    def __init__(self, db: Database, checkout: Checkout, host: str) -> None:
+    def __init__(self, db: Database, checkout: Checkout, host: Host) -> None:
         self._db, self._checkout, self._host = db, checkout, host
         self._installed = list(extensions.installed(host, checkout.folder))
         self._clusters = clusters_of(db, checkout.project)

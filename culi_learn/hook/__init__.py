@@ -1,1 +1,1 @@
-"""What runs inside the agent's session. Standard library only."""
+"""What runs inside the agent's session: a moment in, a reply out. Standard library only."""

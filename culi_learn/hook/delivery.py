@@ -1,118 +1,155 @@
-"""Put cards in front of the agent: at the start of a context, and on each prompt."""
+"""Put cards in front of the agent: at the start of a context, and on each prompt.
 
-from culi_learn.cards.selection import HEADING, bullet, fitting
-from culi_learn.hook.consent import see_session
-from culi_learn.hook.memory import Memory
-from culi_learn.hook.payload import Payload
-from culi_learn.hook.reply import Reply, reply
+Cards are passed around as their texts by id. `withdrawals` are the lines that take back cards which
+the session had. They come first, and count against the budget.
+"""
+
+from culi_learn.cards.selection import HEADING, block, bullet, fitting
+from culi_learn.hook.card_view import CardView
 from culi_learn.hook.session import Session, record_delivery
+from culi_learn.hosts.moment import Moment, Reply, Start
 from culi_learn.system.home import Home
 from culi_learn.system.markers import DICTATION
 
-# Gemini CLI does not say when it has compressed the context, so its cards come again in time.
-_GEMINI_PROMPTS_BETWEEN_DELIVERIES = 20
 _MOST_WITHDRAWALS_IN_WORDS = 5
 
 
-def at_start(home: Home, payload: Payload) -> Reply:
-    from culi_learn.hook.notice import notice
+def at_start(home: Home, moment: Moment) -> Reply:
+    from culi_learn.hook.notice import start_notice
 
-    _see(home, payload)
-    memory = Memory(home, payload)
-    session = Session(home, payload, memory)
-    withdrawn = _withdraw(memory, session) if payload.text("source") != "startup" else []
-    cards = _standing(memory, session, withdrawn)
-    line = notice(home, payload, memory) if payload.text("source") != "compact" else ""
-    _book(home, payload, memory, session, cards, always=True)
-    return reply(payload, _lines(cards, withdrawn), line)
-
-
-def to_subagent(home: Home, payload: Payload) -> Reply:
-    # Claude Code gives these two none of the instruction files.
-    memory = Memory(
-        home, payload, reads_files=payload.text("agent_type") not in ("Explore", "Plan")
-    )
-    cards = fitting(memory.remembered | memory.standing())
-    return reply(payload, _lines(cards, []))
+    _see_session(home, moment)
+    view = CardView(home, moment)
+    session = Session(home, moment, view)
+    withdrawals = []
+    if moment.start != Start.NEW:
+        withdrawals = _withdraw(view, session)
+    cards = _standing_cards(view, session, withdrawals)
+    notice = ""
+    if moment.start != Start.COMPACTED:
+        notice = start_notice(home, moment, view)
+    _record(home, moment, view, session, cards, even_if_none=True)
+    return Reply(context=_context(cards, withdrawals), notice=notice)
 
 
-def on_prompt(home: Home, payload: Payload) -> Reply:
+def to_subagent(home: Home, moment: Moment) -> Reply:
+    view = CardView(home, moment)
+    cards = fitting(view.dictated | view.standing())
+    return Reply(context=_context(cards, []))
+
+
+def on_prompt(home: Home, moment: Moment) -> Reply:
     from culi_learn.cards.matching import matching
 
-    if payload.in_subagent:
-        return {}
-    _see(home, payload)
-    memory = Memory(home, payload)
-    session, prompt, line = Session(home, payload, memory), payload.prompt, ""
-    if prompt[:9].lower() in DICTATION:
+    if moment.in_subagent:
+        return Reply()
+    _see_session(home, moment)
+    view = CardView(home, moment)
+    session = Session(home, moment, view)
+
+    notice = ""
+    is_dictation = moment.prompt[: len(DICTATION[0])].lower() in DICTATION
+    if is_dictation:
         from culi_learn.hook.remember import remember
 
-        made, line = remember(home, payload, memory, prompt)
-        session.has(made)  # the agent is reading these very words
-        prompt = ""
-    withdrawn = _withdraw(memory, session)
-    if not 0 <= session.prompts < _GEMINI_PROMPTS_BETWEEN_DELIVERIES:
-        cards = _standing(memory, session, withdrawn)
+        active_card, notice = remember(home, moment, view)
+        session.add(active_card)  # the agent is reading these very words
+
+    withdrawals = _withdraw(view, session)
+    if session.needs_standing_cards:
+        cards = _standing_cards(view, session, withdrawals)
     else:
-        session.prompts += payload.host == "gemini"
-        # Exported or not: the host read its files before these changed.
-        changed = memory.cards.standing_changed_since(session.seen_change)
-        cards = fitting(session.lacks(memory.remembered | changed), withdrawn)
-        if reworded := [card for card in cards if card in session.had]:
-            withdrawn.append(f"The earlier wording of {', '.join(reworded)} no longer applies.")
-    cards |= matching(memory, prompt, session.had | dict.fromkeys(cards, 0))
-    _book(home, payload, memory, session, cards)
-    return reply(payload, _lines(cards, withdrawn), line)
+        session.count_prompt()
+        cards = _changed_cards(view, session, withdrawals)
+        reworded = [card for card in cards if card in session.had]
+        if reworded:
+            withdrawals.append(f"The earlier wording of {', '.join(reworded)} no longer applies.")
+
+    if not is_dictation:
+        session.add(cards)  # so that they do not match as well
+        cards |= matching(view, moment.prompt, session.had)
+    _record(home, moment, view, session, cards)
+    return Reply(context=_context(cards, withdrawals), notice=notice)
 
 
-def _see(home: Home, payload: Payload) -> None:
+def _see_session(home: Home, moment: Moment) -> None:
+    from culi_learn.hook.consent import see_session  # a subagent's start does without it
+
     try:  # noqa: SIM105 (contextlib is too slow to import in a hook)
-        see_session(home, payload)
+        see_session(home, moment)
     except OSError:
         pass  # on a full disk the agent should still get its cards
 
 
-def _standing(memory: Memory, session: Session, withdrawn: list[str]) -> dict[str, str]:
-    session.had, session.prompts = {}, -1 if memory.is_busy else 0
-    session.has(memory.in_files())
-    return fitting(memory.remembered | memory.standing(), withdrawn)
+def _standing_cards(view: CardView, session: Session, withdrawals: list[str]) -> dict[str, str]:
+    """For a context that has none of them, but for those in its instruction files."""
+    session.start_afresh(is_owed_standing_cards=view.is_busy)
+    session.add(view.in_files())
+    return fitting(view.dictated | view.standing(), withdrawals)
 
 
-def _withdraw(memory: Memory, session: Session) -> list[str]:
+def _changed_cards(view: CardView, session: Session, withdrawals: list[str]) -> dict[str, str]:
+    """Exported or not: the host read its files before these changed."""
+    changed = view.cards.standing_changed_since(session.seen_change)
+    return fitting(session.lacking(view.dictated | changed), withdrawals)
+
+
+def _withdraw(view: CardView, session: Session) -> list[str]:
     """Take back the cards that the session had and that no longer apply. Returns their lines."""
-    if not session.had or (memory.latest_change <= session.seen_change and not memory.hidden):
+    gone = _no_longer_applying(view, session)
+    if not gone:
         return []
-    standing = memory.cards.applying_among(session.had)
-    known = memory.lookup.last_words(session.had)
-    gone = {card: text for card, text in known.items() if card not in standing}
-    gone |= dict.fromkeys(memory.hidden.intersection(session.had), "")
-    gone = {card: text for card, text in gone.items() if card not in memory.remembered}
-    session.had = {card: checksum for card, checksum in session.had.items() if card not in gone}
-    in_words = len(gone) <= _MOST_WITHDRAWALS_IN_WORDS
-    lines = [bullet(card, text if in_words and text else "The card") for card, text in gone.items()]
-    return ["These were withdrawn and no longer apply:", *lines] if lines else []
+    are_few = len(gone) <= _MOST_WITHDRAWALS_IN_WORDS
+    lines = ["These were withdrawn and no longer apply:"]
+    for card, text in gone.items():
+        del session.had[card]
+        if text and are_few:
+            lines.append(bullet(card, text))
+        else:
+            lines.append(bullet(card, "The card"))
+    return lines
 
 
-def _lines(cards: dict[str, str], withdrawn: list[str]) -> list[str]:
-    bullets = [bullet(card, text) for card, text in cards.items()]
-    return [*withdrawn, *([HEADING, *bullets] if bullets else [])]
+def _no_longer_applying(view: CardView, session: Session) -> dict[str, str]:
+    """A replaced card comes without its text, so that it never stands beside its successor."""
+    has_anything_changed = view.latest_change > session.seen_change or view.hidden
+    if not (session.had and has_anything_changed):
+        return {}
+    applying = view.cards.applying_among(session.had)
+    gone = {}
+    for card, text in view.lookup.last_words(session.had).items():
+        if card not in applying and card not in view.dictated:
+            gone[card] = text
+    for card in view.hidden.intersection(session.had):
+        gone[card] = ""
+    return gone
 
 
-def _book(
+def _context(cards: dict[str, str], withdrawals: list[str]) -> str:
+    lines = list(withdrawals)
+    if cards:
+        lines.append(HEADING)
+    for card, text in cards.items():
+        lines.append(bullet(card, text))
+    if not lines:
+        return ""
+    return block(lines)
+
+
+def _record(
     home: Home,
-    payload: Payload,
-    memory: Memory,
+    moment: Moment,
+    view: CardView,
     session: Session,
     cards: dict[str, str],
     *,
-    always: bool = False,
+    even_if_none: bool = False,
 ) -> None:
-    session.has(cards)
-    if not memory.is_busy:
-        session.seen_change = memory.latest_change
+    session.add(cards)
+    if not view.is_busy:
+        session.seen_change = view.latest_change
     try:
         session.save()
-        if cards or always:
-            record_delivery(home, payload, memory, cards)
+        if cards or even_if_none:
+            record_delivery(home, moment, view, cards)
     except OSError:
         pass  # on a full disk the agent should still get its cards

@@ -4,20 +4,22 @@ import gc
 import os
 import sys
 
-from culi_learn.hook.payload import Payload
 from culi_learn.hook.stdin import read_payload
+from culi_learn.hosts import registry
+from culi_learn.hosts.moment import HookLine, Kind, Moment, Payload, Reply
 from culi_learn.system import quick_json
 from culi_learn.system.home import Home, is_disabled
 from culi_learn.system.markers import PROBE_EVENT
 
-# event -> (module, function). Only the module that an event needs is imported.
+# kind -> (module, function). Only the module that a moment needs is imported.
 _HANDLERS = {
-    "SessionStart": ("delivery", "at_start"),
-    "SubagentStart": ("delivery", "to_subagent"),
-    **dict.fromkeys(("UserPromptSubmit", "BeforeAgent"), ("delivery", "on_prompt")),
-    **dict.fromkeys(("PreToolUse", "BeforeTool"), ("tools", "before_tool")),
-    **dict.fromkeys(("PostToolUseFailure", "PostToolUse", "AfterTool"), ("tools", "after_tool")),
-    **dict.fromkeys(("Stop", "AfterAgent", "SessionEnd"), ("queueing", "queue_session")),
+    Kind.START: ("delivery", "at_start"),
+    Kind.SUBAGENT_START: ("delivery", "to_subagent"),
+    Kind.PROMPT: ("delivery", "on_prompt"),
+    Kind.TOOL_USE: ("tools", "before_tool"),
+    Kind.FAILURE: ("tools", "after_failure"),
+    Kind.TURN_END: ("queueing", "queue_session"),
+    Kind.SESSION_END: ("queueing", "queue_session"),
 }
 
 
@@ -27,39 +29,42 @@ def main() -> int:
     gc.disable()  # the process lasts milliseconds
     home = None
     try:
-        payload = Payload(read_payload(), sys.argv[1:])
-        home = Home(os.environ.get("CULI_HOME") or payload.home)
-        if reply := _handle(home, payload):
-            os.write(1, quick_json.dumps(reply))
+        line = HookLine(sys.argv[1:])
+        home = Home(os.environ.get("CULI_HOME") or line.home)
+        output = _answer(home, Payload(read_payload(), line))
+        if output:
+            os.write(1, quick_json.dumps(output))
     except BaseException:
         _log_failure(home)
     gc.freeze()
     return 0
 
 
-def _handle(home: Home, payload: Payload) -> object:
+def _answer(home: Home, payload: Payload) -> dict[str, object]:
+    hook = registry.hook_for(payload)
     if payload.event == PROBE_EVENT:
         return {"home": home.root}
-    if payload.unknown_arguments:
+    if payload.line.unknown:
         from culi_learn.system.log import log
 
         home.create()
-        log(home, f"hook: ignoring the arguments {payload.unknown_arguments}")
+        log(home, f"hook: ignoring the arguments {payload.line.unknown}")
+    moment = hook.moment(payload)
     if is_disabled():
-        module, function = "consent", "disable_session"
-    elif payload.event in _HANDLERS and not (payload.from_plugin and _is_in_settings(payload)):
-        module, function = _HANDLERS[payload.event]
-    else:
-        return None
-    handlers = __import__(f"culi_learn.hook.{module}", fromlist=[function])
-    return getattr(handlers, function)(home, payload)
+        from culi_learn.hook.consent import disable_session
+
+        disable_session(home, moment)
+        return {}
+    if moment.kind not in _HANDLERS or hook.is_duplicate(payload):
+        return {}
+    return hook.output(payload, _reply(home, moment))
 
 
-def _is_in_settings(payload: Payload) -> bool:
-    """Claude Code runs a hook twice when it is both in a plugin and in the settings."""
-    from culi_learn.hosts.hook_entries import is_registered
-
-    return is_registered("claude", payload.event)
+def _reply(home: Home, moment: Moment) -> Reply:
+    module, function = _HANDLERS[moment.kind]
+    handler = getattr(__import__(f"culi_learn.hook.{module}", fromlist=[function]), function)
+    reply: Reply = handler(home, moment)
+    return reply
 
 
 def _log_failure(home: Home | None) -> None:

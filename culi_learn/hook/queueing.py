@@ -4,23 +4,23 @@ import os
 import sys
 
 from culi_learn.hook.consent import see_session
-from culi_learn.hook.payload import Payload
+from culi_learn.hosts.moment import Kind, Moment, Reply
 from culi_learn.privacy import sightings
 from culi_learn.queue.publish import publish_job
 from culi_learn.system.detach import detach
 from culi_learn.system.home import Home
 
 
-def queue_session(home: Home, payload: Payload) -> None:
-    if not (payload.transcript_path or payload.in_subagent):
-        raise ValueError(f"{payload.event} came without a transcript_path, so nothing was queued")
-    sighting = see_session(home, payload)
+def queue_session(home: Home, moment: Moment) -> Reply:
+    if not (moment.transcript or moment.in_subagent):
+        raise ValueError(f"a {moment.kind} came without a transcript_path, so nothing was queued")
+    sighting = see_session(home, moment)
     if sighting is None:
-        return
+        return Reply()
     job: dict[str, object] = {
         "transcript_path": sighting.transcript,
-        "session_id": payload.session_id,
-        "live": payload.event != "SessionEnd",
+        "session_id": moment.session_id,
+        "live": moment.kind != Kind.SESSION_END,
         "automatic": True,
     }
     name = ""
@@ -28,6 +28,7 @@ def queue_session(home: Home, payload: Payload) -> None:
         name = f"{sighting.first_seen_ns}-{sightings.short_name(sighting.transcript)}"
     publish_job(home, job, name)
     start_worker(home)
+    return Reply()
 
 
 def start_worker(home: Home) -> None:

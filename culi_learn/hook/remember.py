@@ -5,8 +5,8 @@ import time
 
 from culi_learn.cards.dictation import card_text, dictated, remembered_id
 from culi_learn.cards.holds import Hold, hold_reason
-from culi_learn.hook.memory import Memory
-from culi_learn.hook.payload import Payload
+from culi_learn.hook.card_view import CardView
+from culi_learn.hosts.moment import Moment
 from culi_learn.language.stance import contradicts
 from culi_learn.language.words import terms
 from culi_learn.privacy.ignore_list import IgnoreList
@@ -15,60 +15,88 @@ from culi_learn.system.errors import UsageError
 from culi_learn.system.home import Home
 from culi_learn.system.place import locate
 
+_MOST_RELATED = 30
 
-def remember(
-    home: Home, payload: Payload, memory: Memory, prompt: str
-) -> tuple[dict[str, str], str]:
+
+def remember(home: Home, moment: Moment, view: CardView) -> tuple[dict[str, str], str]:
     """The card if it is active, and a line for the user."""
     try:
-        if _is_ignored(home, payload, memory):
+        if _is_ignored(home, moment, view):
             return {}, "culi: this project is ignored, so nothing was remembered."
-        text = card_text(dictated(prompt))
+        text = card_text(dictated(moment.prompt))
     except UsageError as error:
         return {}, f"culi: nothing was remembered. {error}"
-    hold = hold_reason(text) or _reviewed_first(home)
-    hold = Hold.SCRIPTED if payload.is_scripted else hold
-    card, place = remembered_id(text, memory.place.aliases[0]), memory.place
-    note = {"id": card, "text": text, "hold": hold, "root": place.root, "aliases": place.aliases}
-    replaces = [] if hold else _contradicted(memory, text)
-    when = {"session_id": payload.session_id, "at": time.time(), "replaces": replaces}
-    publish_note(home, "remember", {**note, **when})
-    memory.hidden.update(replaces)
-    memory.remembered = {c: t for c, t in memory.remembered.items() if c not in replaces}
+    card = remembered_id(text, view.place.aliases[0])
+    hold = _hold(home, moment, text)
+    replaces = []
+    if not hold:
+        replaces = _contradicted(view, text)
+    note = {
+        "id": card,
+        "text": text,
+        "hold": hold,
+        "root": view.place.root,
+        "aliases": view.place.aliases,
+        "session_id": moment.session_id,
+        "at": time.time(),
+        "replaces": replaces,
+    }
+    publish_note(home, "remember", note)
+    view.hide(replaces)
     if hold:
         return {}, f"culi: this waits for approval, since {hold}. `culi approve {card}`"
-    instead = f" in place of {', '.join(replaces)}" if replaces else ""
+    instead = ""
+    if replaces:
+        instead = f" in place of {', '.join(replaces)}"
     return {card: text}, f'culi: remembered "{text}"{instead} (undo: `culi reject {card}`)'
 
 
-def _is_ignored(home: Home, payload: Payload, memory: Memory) -> bool:
+def _is_ignored(home: Home, moment: Moment, view: CardView) -> bool:
     """Where the session started, or where the agent is now."""
-    folders = [folder for folder in (payload.cwd, payload.working_folder) if folder]
+    folders = [folder for folder in (moment.started_in, moment.working_folder) if folder]
     if not os.path.exists(home.ignored):  # the database has the list until the worker's next run
         real = [os.path.realpath(folder) for folder in folders]
-        return memory.lookup.any_ignored(memory.projects, [*real, memory.place.root])
+        return view.lookup.any_ignored(view.projects, [*real, view.place.root])
     ignored = IgnoreList.read(home)
     return any(ignored.covering(locate(folder), folder) for folder in folders)
 
 
-def _contradicted(memory: Memory, text: str) -> list[str]:
-    """The worker will retire these. Until then, hooks must not deliver them beside the new card."""
-    related = memory.cards.related_to([term for term in terms(text) if term != "not"], 30)
-    others = [*related.items(), *memory.remembered.items()]
-    return [card for card, other in others if other != text and contradicts(text, other)]
+def _hold(home: Home, moment: Moment, text: str) -> str:
+    """Why the card must wait for approval, or ""."""
+    if moment.is_scripted:
+        return Hold.SCRIPTED
+    return hold_reason(text) or _hold_from_config(home)
 
 
-def _reviewed_first(home: Home) -> str:
-    if not os.path.isfile(home.config):
-        return ""
-    with open(home.config, "rb") as file:
-        lines = file.read().lower().split(b"\n")
-    # Parsing the config would double the hook's time, and it is rarely needed.
-    if not any(b"review" in line and b"true" in line.partition(b"#")[0] for line in lines):
+def _hold_from_config(home: Home) -> str:
+    if not _may_ask_for_review(home):
         return ""
     from culi_learn.system import config
 
     try:
-        return Hold.REVIEW_FIRST if config.load(home).review_first else ""
+        settings = config.load(home)
     except UsageError:
         return Hold.CONFIG_UNREADABLE
+    if settings.review_first:
+        return Hold.REVIEW_FIRST
+    return ""
+
+
+def _may_ask_for_review(home: Home) -> bool:
+    """Parsing the config would double the hook's time, and it is rarely needed."""
+    if not os.path.isfile(home.config):
+        return False
+    with open(home.config, "rb") as file:
+        lines = file.read().lower().split(b"\n")
+    return any(b"review" in line and b"true" in line.partition(b"#")[0] for line in lines)
+
+
+def _contradicted(view: CardView, text: str) -> list[str]:
+    """The worker will retire these. Until then, hooks must not deliver them beside the new card."""
+    subject = [term for term in terms(text) if term != "not"]
+    related = view.cards.related_to(subject, _MOST_RELATED)
+    contradicted = []
+    for card, other in [*related.items(), *view.dictated.items()]:
+        if other != text and contradicts(text, other):
+            contradicted.append(card)
+    return contradicted

@@ -1,20 +1,9 @@
-"""The hosts, and where each keeps its files."""
+"""Where each host keeps its files."""
 
-import os
+from culi_learn.hosts import registry
 
-HOST_NAMES = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI"}
+HOST_NAMES = {host.name: host.title for host in registry.hosts()}
 
 
 def config_folder(host: str) -> str:
-    user = os.path.expanduser("~")
-    if host == "claude":
-        return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(user, ".claude")
-    if host == "codex":
-        return os.environ.get("CODEX_HOME") or os.path.join(user, ".codex")
-    return os.path.join(os.environ.get("GEMINI_CLI_HOME") or user, ".gemini")
-
-
-def in_agents_shell() -> bool:
-    """Whether a host started this process, as a tool call."""
-    marks = ("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_CI", "GEMINI_CLI")
-    return any(os.environ.get(mark) for mark in marks)
+    return registry.get(host).config_folder

@@ -69,14 +69,17 @@ class Host:
         return cast("Files", self._part("files").FILES(self))
 
     @property
+    def installation_class(self) -> type[Installation]:
+        return cast("type[Installation]", self._part("install").INSTALLATION)
+
+    @property
     def installation_path(self) -> str:
         """The file that makes it run our hook, in this environment."""
-        return os.path.join(self.config_folder, self._part("install").INSTALLATION.file_name)
+        return os.path.join(self.config_folder, self.installation_class.file_name)
 
     def installation(self, path: str = "") -> Installation:
         """Read that file, or the same file of another profile."""
-        kind = self._part("install").INSTALLATION
-        return cast("Installation", kind(self, path or self.installation_path))
+        return self.installation_class(self, path or self.installation_path)
 
     @property
     def _package(self) -> ModuleType:

@@ -1,73 +1,93 @@
-"""The instruction and memory files that the hosts already give their agents."""
+"""The instruction and memory files of all hosts together."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import replace
-from pathlib import Path
+from functools import cache
+from pathlib import Path, PurePosixPath
 
-from culi_learn.documents import marked_block
-from culi_learn.documents.marked_block import FileChange
-from culi_learn.hosts.folders import config_folder
-from culi_learn.system.errors import UsageError
+from culi_learn.hosts import registry
 
-_IN_PROJECT = (
-    *("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", ".claude/rules/*.md"),
-    *("AGENTS.md", "AGENTS.override.md", "GEMINI.md"),
-)
-_MAX_FILE_BYTES = 200_000
-CODEX_MAX_BYTES = 32_768  # Codex drops the rest of a project's instructions
-
-# The first that exists is the one to write to; failing that, the last.
-_CONTEXT_FILES = {
-    "claude": ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.md"),
-    "codex": ("AGENTS.override.md", "AGENTS.md"),
-    "gemini": ("GEMINI.md",),
-}
-
-
-def context_file(root: str | Path, host: str) -> Path:
-    """The instruction file that a host loads in a folder, or would once it exists."""
-    files = [Path(root, name) for name in _CONTEXT_FILES[host]]
-    return next((file for file in files if file.is_file()), files[-1])
-
-
-def context_change(root: str | Path, host: str, blocks: Mapping[str, str]) -> FileChange:
-    """Set blocks (name -> body) in a host's instruction file, so that it loads them and all that
-    it loaded before."""
-    change = marked_block.load(context_file(root, host))
-    hides_agents = host == "claude" and change.old is None and Path(root, "AGENTS.md").is_file()
-    if hides_agents and any(blocks.values()):
-        change = replace(change, new=b"@AGENTS.md\n")
-    for name, body in blocks.items():
-        change = change.with_block(name, body)
-    size = len(change.new or b"")
-    if host == "codex" and size > max(CODEX_MAX_BYTES, len(change.old or b"")):
-        raise UsageError(
-            f"{change.path} would have {size:,} bytes, but Codex reads only the first "
-            f"{CODEX_MAX_BYTES:,}. Shorten the file and run this again."
-        )
-    return change
-
-
-def memory_file(root: str) -> Path:
-    """Claude Code's automatic memory for a repository."""
-    slug = re.sub(r"[^A-Za-z0-9]", "-", root)
-    return Path(config_folder("claude"), "projects", slug, "memory", "MEMORY.md")
+_MAX_FILE_CHARS = 200_000
 
 
 def instruction_lines(root: str) -> list[str]:
+    """What any host already tells its agent in a project."""
     project = Path(root)
     if not project.is_absolute():
         return []
-    found = (file for pattern in _IN_PROJECT for file in sorted(project.glob(pattern)))
+    lines = []
+    for file in [*_instruction_files(project), *_memory_files(root)]:
+        for line in _lines(file):
+            lines.append(line.strip(" \t-*"))
+    return [line for line in dict.fromkeys(lines) if line]
+
+
+def is_instruction_name(name: str) -> bool:
+    """Whether a file of this name holds some host's instructions or memory, in any case."""
+    stems = _instruction_stems()
+    for host in registry.hosts():
+        stems += [_stem(memory_name) for memory_name in host.files.memory_names]
+    pattern = rf"(?:{_any_of(stems)})(?:\.local|\.override)?\.md"
+    return re.fullmatch(pattern, name, re.IGNORECASE) is not None
+
+
+def is_in_a_profile(file: Path) -> bool:
+    """Whether a file holds the user's instructions for every project."""
+    for host in registry.hosts():
+        profile = Path(host.config_folder)
+        if file.parent in (profile, profile / "rules"):
+            return True
+    return False
+
+
+def is_for_an_agent(path: str) -> bool:
+    """Whether a path in a repository, as git gives it, is an instruction file or in a host's
+    folder."""
+    return _agents_paths().search(path) is not None
+
+
+@cache
+def _agents_paths() -> re.Pattern[str]:
+    folders: list[str] = []
+    for host in registry.hosts():
+        folders += host.files.project_folders
+    file = rf"(?:{_any_of(_instruction_stems())})(?:\.\w+)?\.md$"
+    return re.compile(rf"(?:^|/)(?:{file}|(?:{_any_of(folders)})/)")
+
+
+def _instruction_stems() -> list[str]:
+    stems = []
+    for host in registry.hosts():
+        stems += [_stem(name) for name in host.files.context_names]
+    return stems
+
+
+def _stem(path: str) -> str:
+    return PurePosixPath(path).name.partition(".")[0]
+
+
+def _any_of(texts: list[str]) -> str:
+    return "|".join(map(re.escape, texts))
+
+
+def _instruction_files(project: Path) -> list[Path]:
+    found = []
+    for host in registry.hosts():
+        for pattern in host.files.instruction_patterns:
+            found += sorted(project.glob(pattern))
     # A cloned repository could link its instruction file to any private file.
-    files = [file for file in found if file.resolve().is_relative_to(project.resolve())]
-    lines: list[str] = []
-    for file in (*files, memory_file(root)):
-        try:
-            if file.is_file():
-                with file.open(encoding="utf-8-sig", errors="replace") as text:
-                    lines += text.read(_MAX_FILE_BYTES).splitlines()
-        except OSError:
-            continue
-    return list(dict.fromkeys(filter(None, (line.strip(" \t-*") for line in lines))))
+    return [file for file in found if file.resolve().is_relative_to(project.resolve())]
+
+
+def _memory_files(root: str) -> list[Path]:
+    files = [host.files.memory_file(root) for host in registry.hosts()]
+    return [file for file in files if file]
+
+
+def _lines(file: Path) -> list[str]:
+    try:
+        if not file.is_file():
+            return []
+        with file.open(encoding="utf-8-sig", errors="replace") as text:
+            return text.read(_MAX_FILE_CHARS).splitlines()
+    except OSError:
+        return []

@@ -6,7 +6,7 @@ from typing import Any
 
 from culi_learn.cards.selection import Selection, fitting
 from culi_learn.cards.view import iso
-from culi_learn.hosts.folders import HOST_NAMES
+from culi_learn.hosts import registry
 from culi_learn.llm import ledger, outage
 from culi_learn.llm.choose import OFFLINE, NoBackend, choose, payer_of
 from culi_learn.privacy import exclusions
@@ -47,7 +47,7 @@ def status(home: Home, db: Database, settings: Settings, folder: str) -> dict[st
 def _did_not_fit(db: Database, folder: str) -> list[dict[str, str]]:
     """The cards that a session started in `folder` does not get at its start, on some host."""
     over: dict[str, str] = {}
-    for host in HOST_NAMES:
+    for host in registry.names():
         selection = Selection(db.lookup, folder, host)
         texts = selection.not_in_files(selection.cards.standing())
         fit = fitting(texts)

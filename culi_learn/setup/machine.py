@@ -24,7 +24,8 @@ def sqlite_check() -> Check:
     version = sqlite3.sqlite_version
     if sqlite3.sqlite_version_info < OLDEST_SQLITE:
         return Check("SQLite", f"{version} is too old", fix)
-    if feature := abilities.missing_feature():
+    feature = abilities.missing_feature()
+    if feature:
         return Check("SQLite", f"{version} was built without {feature}", fix)
     return Check("SQLite", f"{version}, with FTS5 and JSON")
 
@@ -33,7 +34,8 @@ def file_system_check(home: Home) -> Check:
     folder = Path(home.root).resolve()
     while not folder.exists():  # before the first run, there is only the place for a home
         folder = folder.parent
-    if kind := _network_file_system(folder):
+    kind = _network_file_system(folder)
+    if kind:
         detail = f"{home.root} is on a network file system ({kind}), where WAL is not safe"
         return Check("file system", detail, _MOVE_FIX)
     try:

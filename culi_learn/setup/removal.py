@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psutil
 
+from culi_learn.hosts import registry
 from culi_learn.queue.lock import worker_lock
 from culi_learn.system.errors import CuliError
 from culi_learn.system.home import Home
@@ -14,8 +15,7 @@ from culi_learn.system.home import Home
 _GRACE_SECS = 15
 # The home may be a folder that also holds the user's own files.
 _OUR_FILES = (
-    "inbox/*.json* inbox/failed/*.json spool/*.json* sessions/claude-*.json* "
-    "sessions/codex-*.json* sessions/gemini-*.json* seen/*.json* "
+    "inbox/*.json* inbox/failed/*.json spool/*.json* seen/*.json* "
     "ignored.txt ignored-repositories.json excluded.jsonl "
     "logs/culi.log* learn.db* config.toml worker.lock migrate.lock "
     "calls/[0-9]*.lock calls/culi-call-* calls/files-[0-9]* "
@@ -37,7 +37,8 @@ def stop_worker(home: Home) -> bool:
         # A process that began after the file was written only shares the number.
         if worker.create_time() <= file.stat().st_mtime + 1:
             worker.terminate()
-            if psutil.wait_procs([worker], _GRACE_SECS)[1]:
+            _gone, alive = psutil.wait_procs([worker], _GRACE_SECS)
+            if alive:
                 worker.kill()
             return True
     raise CuliError("The hooks are removed, but a worker is just starting. Run this again.")
@@ -46,8 +47,13 @@ def stop_worker(home: Home) -> bool:
 def erase(home: Home) -> None:
     if not os.path.exists(home.path("first-run")):
         return  # culi-learn never ran here
-    for file in (file for name in _OUR_FILES for file in Path(home.root).glob(name)):
-        shutil.rmtree(file) if file.is_dir() else file.unlink()
+    session_files = [f"sessions/{host}-*.json*" for host in registry.names()]
+    for pattern in [*_OUR_FILES, *session_files]:
+        for file in Path(home.root).glob(pattern):
+            if file.is_dir():
+                shutil.rmtree(file)
+            else:
+                file.unlink()
     for folder in _OUR_FOLDERS:
         with suppress(OSError):
             os.rmdir(home.path(folder))

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from culi_learn.documents import markdown, marked_block
 from culi_learn.documents.marked_block import FileChange, inert, plain
+from culi_learn.hosts import registry
 from culi_learn.hosts.folders import config_folder
-from culi_learn.hosts.instructions import context_change, context_file, memory_file
-from culi_learn.hosts.loading import loaded
 from culi_learn.language.words import words
 from culi_learn.privacy.checkout import Checkout
 from culi_learn.share import card_file, in_files
@@ -20,7 +19,6 @@ from culi_learn.system.text import count
 
 TARGETS = ("rules", "claude", "codex", "gemini", "memory")
 _BLOCK, _HEADING = "cards", "## Learned in earlier sessions"
-_MAX_SLUG_CHARS = 200  # past this, Claude Code adds a hash of its own to the folder's name
 
 
 @dataclass
@@ -42,24 +40,25 @@ class Plan:
 def to_instructions(db: Database, checkout: Checkout, target: str) -> Plan:
     plan, folder = Plan(checkout), checkout.folder
     host = target if target in ("codex", "gemini") else "claude"
+    files = registry.get(host).files
     active = exportable(db, checkout)
     cards = [card for card in active if not card.qualifier]
     if left := len(active) - len(cards):
         plan.notes.append(f"Left to the hooks: {count(left, 'card')} for one branch or language.")
     top = Path(folder or config_folder(host))
     rules = top / (".claude/rules/culi.md" if folder else "rules/culi.md")
-    main = context_file(top, host) if target == host else rules
-    memory = memory_file(checkout.place.root)
-    if not (folder and host == "claude" and len(memory.parts[-3]) <= _MAX_SLUG_CHARS):
+    main = files.context_file(top) if target == host else rules
+    memory = files.memory_file(checkout.place.root)
+    if not (folder and memory):
         memory = main
     elif target == "memory":
         main = memory
-    loads = set().union(*map(in_files.bullet_texts, loaded(host, folder).values()))
+    loads = set().union(*map(in_files.bullet_texts, files.loaded(folder).values()))
     for file in dict.fromkeys((main, memory)):
         wanted = [card for card in cards if file == (memory if card.kind == "style" else main)]
         body = _body(db, plan, file, cards, wanted, loads)
         if file == main and target == host:
-            change = context_change(top, host, {_BLOCK: body})
+            change = files.context_change(top, {_BLOCK: body})
         else:
             change = marked_block.updated(file, _BLOCK, body)
         if change.changed and not change.text.strip() and not file.is_symlink():

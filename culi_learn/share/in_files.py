@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from culi_learn.documents import markdown
+from culi_learn.hosts import registry
 from culi_learn.hosts.folders import HOST_NAMES
-from culi_learn.hosts.loading import loaded
 from culi_learn.privacy.checkout import Checkout
 from culi_learn.redaction.redact import redact
 from culi_learn.store.database import Database
@@ -25,7 +25,7 @@ def record(db: Database, checkout: Checkout) -> None:
     rows = [
         Export(card.id, host, checkout.folder, str(file), card.text)
         for host in HOST_NAMES
-        for file, body in loaded(host, checkout.folder).items()
+        for file, body in registry.get(host).files.loaded(checkout.folder).items()
         for text in bullet_texts(body)
         for card in by_text.get(text, ())
     ]

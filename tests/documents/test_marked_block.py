@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from culi_learn.documents import marked_block
 from culi_learn.documents.marked_block import FileChange, inert, read, updated
-from culi_learn.hosts.instructions import context_change
+from culi_learn.hosts import registry
 from culi_learn.system.errors import CuliError, UsageError
 
 BEGIN, END = "<!-- culi:begin a -->", "<!-- culi:end a -->"
@@ -88,9 +88,11 @@ def test_a_link_out_of_the_repository_is_refused(file, target):
 
 def test_each_host_gets_the_file_that_it_loads_and_agents_md_stays_loaded(file):
     root = file.parent
+    claude = registry.get("claude").files
+    codex = registry.get("codex").files
     (root / "AGENTS.md").write_text("x" * 32_760)
-    assert context_change(root, "claude", {"a": "one"}).text.startswith("@AGENTS.md\n")
+    assert claude.context_change(root, {"a": "one"}).text.startswith("@AGENTS.md\n")
     with pytest.raises(UsageError, match="Codex reads only"):
-        context_change(root, "codex", {"a": "one"})
+        codex.context_change(root, {"a": "one"})
     (root / "AGENTS.override.md").write_text("Mine")
-    assert context_change(root, "codex", {"a": "one"}).path.name == "AGENTS.override.md"
+    assert codex.context_change(root, {"a": "one"}).path.name == "AGENTS.override.md"

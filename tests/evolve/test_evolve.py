@@ -8,7 +8,7 @@ import pytest
 from culi_learn.cli.state import snapshot
 from culi_learn.documents import markdown
 from culi_learn.evolve.clusters import clusters_of, possible
-from culi_learn.hosts import extensions
+from culi_learn.hosts import extensions, registry
 from culi_learn.system.home import Home
 from tests.support.stocked import RELEASE, alter, drafted, sql, stock
 from tests.support.world import git
@@ -131,10 +131,10 @@ def test_a_call_that_cannot_be_made_loses_nothing(world, model, ids, script, env
 def test_text_stays_text_in_each_format(host, kind, folder):
     body = '1. !`id` ```! !{id} @{key} @key {{args}} ${x} $1 """ \\'
     draft = extensions.Extension(kind, "a-b", 'x: "y" # z', body, ("c1",))
-    path = extensions.path_of(host, folder, draft)
+    path = extensions.path_of(registry.get(host), folder, draft)
     path.parent.mkdir(parents=True)
-    path.write_text(text := extensions.render(host, draft), newline="\r\n")
-    (found,) = extensions.installed(host, folder)
+    path.write_text(text := extensions.render(registry.get(host), draft), newline="\r\n")
+    (found,) = extensions.installed(registry.get(host), folder)
     assert found.untouched and found.extension.description == draft.description
     text = str([*tomllib.loads(text).values()][-1]) if path.suffix == ".toml" else text
     active = {"claude": r"!`|```!", "gemini": r"[!@{]\{" if kind == "command" else " @"}

@@ -13,7 +13,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from culi_learn.cards import steering
 from culi_learn.cli.state import editable
 from culi_learn.hook import consent, queueing
-from culi_learn.hook.payload import Payload
+from culi_learn.hosts import registry
+from culi_learn.hosts.moment import HookLine, Payload
 from culi_learn.privacy.forget import forget
 from culi_learn.privacy.ignore import ignore
 from culi_learn.system.home import Home
@@ -22,6 +23,10 @@ from tests.support.crashes import run_until
 
 ANIMALS = "heron otter lynx ibis newt wren vole stoat egret marten".split()
 any_session = st.integers(0, 2)
+
+
+def moment_of(fields):
+    return registry.hook("claude").moment(Payload(fields, HookLine([])))
 
 
 def test_any_history(world, model, monkeypatch):
@@ -67,7 +72,7 @@ def test_any_history(world, model, monkeypatch):
         @rule(at=any_session, live=st.booleans(), dies_at=st.none() | st.integers(0, 25))
         def hook(self, at, live, dies_at):
             payload = self.sessions[at].payload("Stop" if live else "SessionEnd")
-            queueing.queue_session(Home(), Payload(payload, []))
+            queueing.queue_session(Home(), moment_of(payload))
             self.work(dies_at, automatic=True)
 
         @rule(at=any_session)
@@ -81,7 +86,7 @@ def test_any_history(world, model, monkeypatch):
 
         @rule(at=any_session)
         def disable(self, at):
-            consent.disable_session(Home(), Payload(self.sessions[at].payload("SessionStart"), []))
+            consent.disable_session(Home(), moment_of(self.sessions[at].payload("SessionStart")))
             self.closed_off.add(at)
             self.is_erasing_owed = True  # a hook cannot write the database
             self.exclude_the_unlearned()
@@ -104,8 +109,8 @@ def test_any_history(world, model, monkeypatch):
         @rule()
         def work_under_a_second_home(self):
             session = world.session(folder=hosts_folder, cwd=self.sessions[0].cwd)
-            payload = Payload(session.corrected("no, always feed the zebra").payload(), [])
-            queueing.queue_session(Home(world.root / "second-home"), payload)
+            payload = session.corrected("no, always feed the zebra").payload()
+            queueing.queue_session(Home(world.root / "second-home"), moment_of(payload))
             self.excluded.setdefault("zebra", 0)
 
         def learned(self):

@@ -13,6 +13,7 @@ import pytest
 
 from culi_learn.hook import main as hook
 from culi_learn.hook import queueing
+from culi_learn.hosts import registry
 from tests.support.answers import PNPM, answer, lesson
 from tests.support.other_hosts import HOSTS
 from tests.support.world import BIN
@@ -77,12 +78,11 @@ def test_no_payload_makes_the_hook_fail_or_say_anything_but_json(world, monkeypa
     fields = {"source": "resume", "prompt": "remember: use pnpm", "error": "npm: not found"}
     fields |= {"tool_input": {"command": "npm i"}, "tool_response": {"error": {"message": "x"}}}
     for _ in range(600):
-        payload = mutated(session.payload(chance.choice(list(hook._HANDLERS)), **fields), chance)
+        host = chance.choice(registry.hosts())
+        payload = mutated(session.payload(chance.choice(list(host.hook.kinds)), **fields), chance)
         raw = json.dumps(payload).encode()[: chance.choice([None] * 9 + [30])]
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(raw)))
-        monkeypatch.setattr(
-            sys, "argv", ["", "--host", chance.choice(["claude", "codex", "gemini"])]
-        )
+        monkeypatch.setattr(sys, "argv", ["", "--host", host.name])
         assert hook.main() == 0
         out, err = capfd.readouterr()
         assert not err and isinstance(json.loads(out or "{}"), dict)

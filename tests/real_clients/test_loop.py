@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from culi_learn.hosts import switches
+from culi_learn.hosts.codex.install import approval_hash
 from tests.support.answers import PNPM, answer, lesson
 from tests.support.mock_servers import MockCodex, MockGemini
 from tests.support.world import wait_until
@@ -132,5 +132,5 @@ def test_doctor_and_codex_agree_on_which_hooks_are_approved(world, agents):
     hook = json.loads(file.read_text())["hooks"]["SessionStart"][0]["hooks"][0]
     with file.with_name("config.toml").open("a") as config:
         config.write(f'[hooks.state."{file}:session_start:0:0"]\n')
-        config.write(f'trusted_hash = "{switches._hash("session_start", hook)}"\n')
+        config.write(f'trusted_hash = "{approval_hash("session_start", hook)}"\n')
     assert "5 hooks of ours" in unapproved() and PNPM in agents.run("codex", "hi", bypass=False)

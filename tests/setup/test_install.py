@@ -2,7 +2,6 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -160,11 +159,9 @@ def test_as_plugin_and_in_settings_nothing_is_done_twice(world):
     assert PNPM in run_in_shell(commands(settings(world))["SessionStart"], world).stdout
 
 
-@every_host
-def test_the_shipped_hook_files_are_current(host):
-    assert Path(write_hooks.FOLDER, write_hooks.FILES[host]).read_text() == write_hooks.content(
-        host
-    )
+def test_the_shipped_hook_files_are_current():
+    shipped = {file: file.read_text() for file in write_hooks.FOLDER.iterdir()}
+    assert shipped == write_hooks.shipped_files()
 
 
 def failures(world):

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from culi_learn.hosts.instructions import memory_file
+from culi_learn.hosts import registry
 from tests.support.answers import PNPM, answer, lesson
 from tests.support.stocked import alter, left_to_hooks, sql, stock
 from tests.support.world import git
@@ -59,7 +59,7 @@ def test_only_active_unconditional_cards_go_and_preferences_go_to_memory(world, 
     stock(DIST, scope="global")
     export(world)
     assert bullets(repo / ".claude/rules/culi.md") == [PNPM]
-    assert bullets(memory_file(str(repo))) == [TABS]
+    assert bullets(registry.get("claude").files.memory_file(str(repo))) == [TABS]
     assert left_to_hooks("claude") == [DIST, "Only on main.", "Retry exists on a branch."]
     assert len(left_to_hooks("codex")) == 5
     export(world, "--target", "codex", "--global")
@@ -134,7 +134,7 @@ def test_the_hook_delivers_a_card_again_when_its_file_is_gone(world, repo):
 
 
 def test_a_bullet_past_what_the_host_reads_is_still_delivered(world, repo):
-    memory = memory_file(str(repo))
+    memory = registry.get("claude").files.memory_file(str(repo))
     memory.parent.mkdir(parents=True)
     memory.write_text("A note.\n" * 200)
     stock(PNPM)

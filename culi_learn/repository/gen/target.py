@@ -3,11 +3,15 @@
 from pathlib import Path
 
 from culi_learn.documents import marked_block
+from culi_learn.hosts import registry
 from culi_learn.hosts.folders import HOST_NAMES
-from culi_learn.hosts.instructions import context_file
 
 BLOCK = "gen"
 _IMPORT = "@AGENTS.md"
+
+
+def context_file(root: str, host: str) -> Path:
+    return registry.get(host).files.context_file(root)
 
 
 def default_host(root: str) -> str:
