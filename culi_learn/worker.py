@@ -5,18 +5,21 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
+from culi_learn.cards.clock import DAY_SECS
 from culi_learn.llm import outage
-from culi_learn.llm.choose import OFFLINE, NoBackend, choose, payer_of
+from culi_learn.llm.backend import Backend
+from culi_learn.llm.choose import OFFLINE, NoBackend, choose
 from culi_learn.llm.ledger import CapReached
 from culi_learn.llm.metered import MeteredModel
 from culi_learn.llm.outage import BackendDown
 from culi_learn.mine import finding
-from culi_learn.mine.drain import Drain
-from culi_learn.privacy import consent, ignore
-from culi_learn.queue import inbox, spool, stop_notice
+from culi_learn.mine.drain import Drain, Outcomes
+from culi_learn.privacy import consent
+from culi_learn.queue import inbox, stop_notice
+from culi_learn.queue.inbox import Job, Listing
 from culi_learn.queue.lock import worker_lock
 from culi_learn.run import Progress, Run, Summary
-from culi_learn.store.database import open_database, scratch_copy
+from culi_learn.store.database import Database, open_database, scratch_copy
 from culi_learn.store.free_space import STILL_IN_FILE
 from culi_learn.system import config
 from culi_learn.system.config import Settings
@@ -46,133 +49,114 @@ def learn(options: Options | None = None, progress: Progress | None = None) -> S
     A cap, a lock and a backend that is down are reported in the summary. Bad settings raise
     UsageError, and a database that cannot be used raises CuliError.
     """
-    options, progress = options or Options(), progress or Progress()
-    home = Home(options.home)
-    settings = _settings(home, options)
-    summary = Summary(notes=list(settings.warnings))
-    asked = finding.asked_for(home, options.paths, options.from_start)
-    if chosen := _chosen_backend(home, options, settings):
-        asked = [replace(job, backend=chosen) for job in asked]
-    if options.dry_run:
-        with scratch_copy(home) as db:
-            _dry_run(Run(home, db, settings, summary, progress, False, options.ignore_caps), asked)
-        return summary
+    worker = _Worker(options or Options(), progress or Progress())
+    asked = worker.jobs_asked_for()
+    if worker.options.dry_run:
+        worker.preview(asked)
+        return worker.summary
     try:
-        _Worker(home, settings, summary, progress, options).run(asked)
+        worker.work(asked)
     except OSError as error:
         fix = "Check the free disk space and the folder's permissions. Queued jobs are kept."
-        raise CuliError(f"{home.root} cannot be written: {error}. {fix}") from error
+        raise CuliError(f"{worker.home.root} cannot be written: {error}. {fix}") from error
     except CuliError as error:
-        stop_notice.write(home, str(error))
+        stop_notice.write(worker.home, str(error))
         raise
-    return summary
-
-
-def _settings(home: Home, options: Options) -> Settings:
-    settings = config.load(home, automatic=options.automatic, backend=options.backend)
-    return replace(settings, cheap_model=options.model or settings.cheap_model)
-
-
-def _chosen_backend(home: Home, options: Options, settings: Settings) -> str:
-    """The backend, if the person chose it for this run in place of the automatic runs' own."""
-    if options.backend or settings.backend != config.load(home, automatic=True).backend:
-        return settings.backend
-    return ""
-
-
-def _dry_run(run: Run, asked: list[inbox.Job]) -> None:
-    from culi_learn.mine.preview import preview  # loads pydantic
-
-    spool.apply(run.home, run.db)
-    ignore.enforce(run.home, run.db, keep_files=True)
-    jobs = inbox.merged([*inbox.read(run.home, run.home.inbox).jobs, *asked])
-    backend, payer = None, "nobody yet"
-    try:
-        backend = choose(run.settings, automatic=False, home=run.home)
-        run.summary.backend = backend.name if backend else OFFLINE
-        payer = payer_of(backend)
-    except NoBackend as error:
-        run.summary.note(str(error))
-    run.summary.jobs = len(jobs)
-    run.summary.preview = preview(run, jobs, backend, payer)
+    return worker.summary
 
 
 class _Worker:
-    def __init__(
-        self, home: Home, settings: Settings, summary: Summary, progress: Progress, options: Options
-    ) -> None:
-        self.home, self.settings, self.summary = home, settings, summary
-        self.progress, self.options = progress, options
-        self._seen_names: set[str] = set()
-        self._is_first_pass = True
-        self._jobs: set[str] = set()
-        self._mined: set[str] = set()
-        self._clean: set[str] = set()
-        self._failed: set[str] = set()
+    """The methods stand in the order in which a run goes through them."""
 
-    def run(self, asked: list[inbox.Job]) -> None:
+    def __init__(self, options: Options, progress: Progress) -> None:
+        self.options = options
+        self.progress = progress
+        self.home = Home(options.home)
+        self.settings = _settings(self.home, options)
+        self.summary = Summary(notes=list(self.settings.warnings))
+        self._outcomes = Outcomes()
+        self._seen_job_files: set[str] = set()
+        self._passes = 0
+
+    def jobs_asked_for(self) -> list[Job]:
+        jobs = finding.asked_for(self.home, self.options.paths, self.options.from_start)
+        backend = self.settings.backend
+        usual_backend = config.load(self.home, automatic=True).backend
+        if self.options.backend or backend != usual_backend:
+            # Another worker may come to these jobs first, and must not pay for them.
+            return [replace(job, backend=backend) for job in jobs]
+        return jobs
+
+    def preview(self, asked: list[Job]) -> None:
+        from culi_learn.mine.preview import preview  # loads pydantic
+
+        with scratch_copy(self.home) as db:
+            preview(replace(self._run_on(db), automatic=False), asked)
+
+    def work(self, asked: list[Job]) -> None:
         self.home.create()
         for job in asked:
             inbox.add(self.home, job)
-        self.summary.locked = not self._work()
-        # A hook that fired while we held the lock started a worker that has already given up.
-        while not self.summary.locked and self._has_news() and self._work():
-            pass
+        while True:
+            with worker_lock(self.home) as is_ours:
+                if not is_ours:
+                    self.summary.locked = self._passes == 0
+                    return
+                self._make_a_pass()
+            # A hook that fired while we held the lock started a worker that has given up by now.
+            if self._seen_job_files.issuperset(json_names(self.home.inbox)):
+                return
 
-    def _has_news(self) -> bool:
-        return not self._seen_names.issuperset(json_names(self.home.inbox))
+    def _make_a_pass(self) -> None:
+        write_atomic(self.home.worker_pid, str(os.getpid()).encode())
+        listing = self._list_jobs()
+        self._passes += 1
+        with open_database(self.home) as db:
+            run = self._run_on(db)
+            # After the listing: a session's "disabled" note is older than any job for it.
+            consent.catch_up(self.home, db)
+            if not run.is_paused():
+                self._drain(run, listing)
+            if not db.free_space.wipe_if_owed():
+                self.summary.note(STILL_IN_FILE)
 
-    def _work(self) -> bool:
-        """Make one pass under the lock. Return False if another worker holds it."""
-        with worker_lock(self.home) as held:
-            if held:
-                write_atomic(self.home.worker_pid, str(os.getpid()).encode())
-                listing = self._list_jobs()
-                with open_database(self.home) as db:
-                    flags = self.options.automatic, self.options.ignore_caps
-                    run = Run(self.home, db, self.settings, self.summary, self.progress, *flags)
-                    self._pass(run, listing)
-                    if not db.free_space.wipe_if_owed():
-                        self.summary.note(STILL_IN_FILE)
-        return held
-
-    def _list_jobs(self) -> inbox.Listing:
+    def _list_jobs(self) -> Listing:
         """One for each transcript. This needs no database, so the inbox is bounded without one."""
         names = json_names(self.home.inbox)
         listing = inbox.read(self.home, self.home.inbox, names)
         jobs = inbox.compact(self.home, listing.jobs)
-        self._seen_names |= {*names, *(job.name for job in jobs)}
-        if self.options.backend and self._is_first_pass:
+        self._seen_job_files.update(names)
+        self._seen_job_files.update(job.name for job in jobs)
+        if self.options.backend and self._passes == 0:
             # This is the person's latest word on all that was queued before it.
             jobs = [replace(job, backend="") for job in jobs]
-        self._is_first_pass = False
         return replace(listing, jobs=jobs)
 
-    def _pass(self, run: Run, listing: inbox.Listing) -> None:
-        # After the listing: a session's "disabled" note is older than any job for it.
-        consent.catch_up(run.home, run.db)
-        if run.is_paused():
-            return
-        drain = Drain(run, listing, self._failed)
-        self._seen_names |= {job.name for job in drain.jobs.values()}
-        self._jobs |= drain.jobs.keys()
+    def _drain(self, run: Run, listing: Listing) -> None:
+        drain = Drain(run, listing, self._outcomes)
+        self._seen_job_files.update(job.name for job in drain.jobs.values())
         drain.read()
         try:
-            self._mine(run, drain)
+            backend = choose(run.settings, automatic=run.automatic, home=run.home)
+            if backend is None:
+                self._mine_offline(drain)
+            else:
+                self._mine_with(backend, run, drain)
         except NoBackend as error:
             self._stop(str(error))
         steps.free(run)
         self._report(run, drain)
 
-    def _mine(self, run: Run, drain: Drain) -> None:
-        summary = run.summary
-        backend = choose(run.settings, automatic=run.automatic, home=run.home)
-        summary.backend = backend.name if backend else OFFLINE
-        drain.leave_to_their_backend(summary.backend)
-        if backend is None:
-            drain.mine_offline()
-            drain.finish(offline=True)
-            return
+    def _mine_offline(self, drain: Drain) -> None:
+        self.summary.backend = OFFLINE
+        drain.leave_to_their_backend(OFFLINE)
+        drain.mine_offline()
+        drain.finish(offline=True)
+
+    def _mine_with(self, backend: Backend, run: Run, drain: Drain) -> None:
+        summary = self.summary
+        summary.backend = backend.name
+        drain.leave_to_their_backend(backend.name)
         model = MeteredModel(
             backend,
             run.db,
@@ -181,41 +165,70 @@ class _Worker:
             totals=summary.usage,
             on_heartbeat=run.progress.heartbeat,
         )
-        if run.automatic and (down := outage.backing_off(run.db, backend)):
+        self._send_calls(model, run, drain)
+        if not summary.backend_down:
+            drain.mine_live_offline()
+        drain.finish(offline=False)
+        # Mining has the first claim on the caps.
+        if drain.is_empty and self._may_call() and not run.is_paused():
+            steps.with_model(run, model, force_style=self.options.force_style)
+        for swap in sorted(model.swaps):
+            summary.note(swap)
+
+    def _send_calls(self, model: MeteredModel, run: Run, drain: Drain) -> None:
+        summary = self.summary
+        down = outage.backing_off(run.db, model.backend)
+        if down and run.automatic:
             summary.backend_down = True
             self._stop(down.message)
+        if not self._may_call():
+            return
         try:
-            if not (summary.capped or summary.backend_down):
-                drain.mine_with(model)
+            drain.mine_with(model)
         except CapReached as error:
             summary.capped = True
             summary.note(f"{error} The queue is kept for the next UTC day, or for --ignore-caps.")
         except BackendDown as error:
-            outage.record(run.db, backend, error)
+            outage.record(run.db, model.backend, error)
             summary.backend_down = True
             self._stop(str(error))
-        if not summary.backend_down:
-            drain.mine_live_offline()
-        drain.finish(offline=False)
-        if drain.is_empty and not (summary.capped or summary.backend_down or run.is_paused()):
-            steps.with_model(run, model, force_style=self.options.force_style)
-        for swap in sorted(model.swaps):
-            summary.note(swap)
+
+    def _report(self, run: Run, drain: Drain) -> None:
+        summary = self.summary
+        summary.jobs = len(self._outcomes.seen)
+        summary.waiting = len(drain.jobs)
+        summary.mined = len(self._outcomes.mined)
+        summary.clean = len(self._outcomes.clean - self._outcomes.mined)
+        run.db.runs.last.set({"at": time.time(), **asdict(summary)})
+        if summary.capped:
+            midnight = (time.time() // DAY_SECS + 1) * DAY_SECS
+            stop_notice.write(run.home, "the daily cap is reached, until midnight UTC", midnight)
+            return
+        problem = summary.problem
+        down = outage.current(run.db)
+        if down and not problem and summary.backend != OFFLINE:
+            problem = down.message
+        stop_notice.write(run.home, problem)
+
+    def _may_call(self) -> bool:
+        return not (self.summary.capped or self.summary.backend_down)
 
     def _stop(self, problem: str) -> None:
         self.summary.problem = problem
         self.summary.note(problem)
 
-    def _report(self, run: Run, drain: Drain) -> None:
-        summary = run.summary
-        self._mined |= drain.mined
-        self._clean = (self._clean | drain.clean) - self._mined
-        summary.jobs, summary.waiting = len(self._jobs), len(drain.jobs)
-        summary.mined, summary.clean = len(self._mined), len(self._clean)
-        run.db.runs.last.set({"at": time.time(), **asdict(summary)})
-        down = outage.current(run.db) if summary.backend != OFFLINE else None
-        if summary.capped:
-            midnight = (time.time() // 86_400 + 1) * 86_400
-            stop_notice.write(run.home, "the daily cap is reached, until midnight UTC", midnight)
-        else:
-            stop_notice.write(run.home, summary.problem or (down.message if down else None))
+    def _run_on(self, db: Database) -> Run:
+        return Run(
+            self.home,
+            db,
+            self.settings,
+            self.summary,
+            self.progress,
+            automatic=self.options.automatic,
+            ignore_caps=self.options.ignore_caps,
+        )
+
+
+def _settings(home: Home, options: Options) -> Settings:
+    settings = config.load(home, automatic=options.automatic, backend=options.backend)
+    return replace(settings, cheap_model=options.model or settings.cheap_model)

@@ -5,6 +5,7 @@ from functools import partial
 
 from culi_learn.cards import lifecycle, outcome
 from culi_learn.cards.dictation import MAX_CARD_CHARS
+from culi_learn.cards.lifecycle import Lesson
 from culi_learn.llm.backend import Request
 from culi_learn.llm.ledger import MINING
 from culi_learn.llm.metered import MeteredModel, Question, Withdrawn
@@ -22,9 +23,13 @@ _MAX_OBSERVATIONS = 5
 
 def mine(run: Run, model: MeteredModel, window_ids: list[int]) -> None:
     """If the person excludes some of the windows before a try, the rest go without them."""
-    while (sent := windows.load(run.db, window_ids)) and not run.is_paused():
+    while True:
+        sent = windows.load(run.db, window_ids)
+        if not sent or run.is_paused():
+            return
         request = request_for(run.db, sent)
-        store = partial(_store, run, sent)
+        window_ids = [stored.id for stored in sent]
+        store = partial(_store, run, window_ids)
         may_send = partial(_may_send, run, sent, request)
         with suppress(Withdrawn):
             model.ask(Question(MINING, request, Answer.parse, store, may_send=may_send))
@@ -42,34 +47,45 @@ def _may_send(run: Run, sent: list[StoredWindow], request: Request) -> bool:
     return all(run.db.cards.get(card["id"]) for card in request.data["cards"])
 
 
-def _store(run: Run, sent: list[StoredWindow], answer: Answer) -> None:
+def _store(run: Run, window_ids: list[int], answer: Answer) -> None:
     # The person may have forgotten or ignored some of it while the call was in flight.
-    sent = windows.load(run.db, (stored.id for stored in sent))
-    verified = [lessons_from(claim, sent) for claim in answer.lessons]
-    lessons = [lesson for found in verified for lesson in found]
+    sent = windows.load(run.db, window_ids)
+    lessons = []
+    dropped = 0
+    for claim in answer.lessons:
+        verified = lessons_from(claim, sent)
+        lessons += verified
+        if not verified:
+            dropped += 1
     lifecycle.absorb(run.db, lessons, run.summary, review_first=run.settings.review_first)
     for observation in answer.style[:_MAX_OBSERVATIONS]:
-        run.summary.style_obs += _observe(run, sent, observation)
+        _observe(run, sent, observation)
     windows.mark_mined(run.db, sent)
     for transcript in {stored.transcript for stored in sent}:
         run.db.transcripts.reset_attempts(transcript)
         live.record_call(run.db, transcript)
-    run.summary.dropped += sum(not found for found in verified)
+    run.summary.dropped += dropped
     for lesson in lessons:
-        window = lesson.evidence.window
-        for card, *_ in run.db.evidence.derived_from(window):
-            # Notes are logged, so they name a card by its id, and hold none of its words.
-            if lesson.draft.note:
-                run.summary.note(f"{card}: {lesson.draft.note}")
-            if run.db.deliveries.is_repeat(card, window):
-                run.summary.note(f"{card}: {outcome.advice(card)}")
+        _note(run, lesson)
 
 
-def _observe(run: Run, sent: list[StoredWindow], observation: Observation) -> bool:
-    text, found = safe_text(observation.text, sent), quotes.find(observation.quote, sent)
-    if not (0 < len(text) <= MAX_CARD_CHARS and found and found[0][1].source == "typed"):
-        return False
-    stored, evidence = found[0]
-    if foreign(text, stored.window):
-        return False
-    return run.db.observations.add(stored.project, text, evidence)
+def _note(run: Run, lesson: Lesson) -> None:
+    """Notes are logged, so they name a card by its id, and hold none of its words."""
+    window = lesson.evidence.window
+    for derived in run.db.evidence.derived_from(window):
+        if lesson.draft.note:
+            run.summary.note(f"{derived.card}: {lesson.draft.note}")
+        if run.db.deliveries.is_repeat(derived.card, window):
+            run.summary.note(f"{derived.card}: {outcome.advice(derived.card)}")
+
+
+def _observe(run: Run, sent: list[StoredWindow], observation: Observation) -> None:
+    text = safe_text(observation.text, sent)
+    matches = quotes.find(observation.quote, sent)
+    if not matches or not 0 < len(text) <= MAX_CARD_CHARS:
+        return
+    stored, evidence = matches[0]
+    if evidence.source != "typed" or foreign(text, stored.window):
+        return
+    if run.db.observations.add(stored.project, text, evidence):
+        run.summary.style_obs += 1

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from culi_learn.cards import clock
 from culi_learn.hosts.discovery import current_path
@@ -24,57 +24,64 @@ from culi_learn.transcripts.records import NotAFile, Unreadable
 MISSING_DAYS = 7
 
 
-class Drain:
-    """`failed` holds the transcripts that have used an attempt in this run, in any pass."""
+@dataclass
+class Outcomes:
+    """The transcripts of one run, over all its passes."""
 
-    def __init__(self, run: Run, listing: Listing, failed: set[str]) -> None:
-        self._run, self._failed = run, failed
+    seen: set[str] = field(default_factory=set)
+    mined: set[str] = field(default_factory=set)
+    clean: set[str] = field(default_factory=set)  # needed no call
+    failed: set[str] = field(default_factory=set)  # have used an attempt, and get no second
+
+
+class Drain:
+    """`jobs` are those that are still queued. They and the sets below go by transcript."""
+
+    def __init__(self, run: Run, listing: Listing, outcomes: Outcomes) -> None:
+        self._run = run
+        self._outcomes = outcomes
         self._ingestion = Ingestion(run)
+        self._unread: set[str] = set()  # since the person paused
+        self._missing: set[str] = set()
+        self._live: set[str] = set()
+        self._needed_a_call: set[str] = set()
+        self._for_another_backend: set[str] = set()
         for name in listing.corrupt:
             inbox.park(run.home, name)
             run.summary.parked += 1
             run.summary.note(f"{name} is not a valid job, and was parked in {run.home.parked}.")
         self.jobs = {job.key: job for job in listing.jobs}
         if run.automatic:
-            self.jobs |= {job.key: job for job in finding.sweep(run.home, run.db, self.jobs)}
-        self._others: set[str] = set()  # for another backend
-        self._missing: set[str] = set()
-        self.mined: set[str] = set()
-        self.clean: set[str] = set()
-        self._due: set[str] = set()
-        self._unread: set[str] = set()
-        self._live: set[str] = set()
-
-    def leave_to_their_backend(self, backend: str) -> None:
-        """Keep out of this pass the jobs for which the person chose another backend."""
-        chosen = {key: job.backend for key, job in self.jobs.items() if job.backend}
-        self._others = {key for key, name in chosen.items() if name != backend}
-        for name in sorted({chosen[key] for key in self._others}):
-            self._run.summary.note(f"Some jobs wait for `culi learn --backend {name}`.")
+            for job in finding.sweep(run.home, run.db, self.jobs):
+                self.jobs[job.key] = job
+        outcomes.seen.update(self.jobs)
 
     def read(self) -> None:
         """Runs whatever the cap or the backend, because hosts delete old transcripts."""
-        for done, job in enumerate([*self.jobs.values()]):
+        for done, job in enumerate(list(self.jobs.values())):
             self._run.progress.step("Reading", done, len(self.jobs))
             if self._run.is_paused():
                 self._unread.add(job.key)
-            elif job.key not in self._failed:
+            elif job.key not in self._outcomes.failed:
                 self._read(job)
         self._run.progress.step("Reading", len(self.jobs), len(self.jobs))
-        self._due = self._owing()
+        self._needed_a_call = self._needing_a_call()
         if self._run.automatic:
             self._live = {key for key, job in self.jobs.items() if live.is_live(job)}
 
-    @property
-    def is_empty(self) -> bool:
-        """Whether nothing that could be mined now is left."""
-        return self.jobs.keys() <= self._live | self._missing | self._others
+    def leave_to_their_backend(self, backend: str) -> None:
+        """Keep out of this pass the jobs for which the person chose another backend."""
+        for key, job in self.jobs.items():
+            if job.backend not in ("", backend):
+                self._for_another_backend.add(key)
+                self._run.summary.note(f"Some jobs wait for `culi learn --backend {job.backend}`.")
 
     def mine_with(self, model: MeteredModel) -> None:
         run = self._run
         ready = live.allowed(run.db, self._live, self._pending())
         batches = plan.batches(ready, automatic=run.automatic, capped=not run.ignore_caps)
-        if batches := live.one_call_each(batches, self._live):
+        batches = live.one_call_each(batches, self._live)
+        if batches:
             from culi_learn.mine.dispatch import Dispatcher  # loads pydantic
 
             Dispatcher(run, model, self._fail).send(batches)
@@ -89,28 +96,41 @@ class Drain:
 
     def finish(self, *, offline: bool) -> None:
         """The job file goes last, so a crash before this repeats no work and loses none."""
-        owing = self._unread | self._missing | self._others
+        staying = self._unread | self._missing | self._for_another_backend | self._outcomes.failed
         if not offline:
-            owing |= self._owing()
-        for key, job in [*self.jobs.items()]:
-            if key not in owing and key not in self._failed:
-                inbox.finish(self._run.home, self.jobs.pop(key))
-                (self.mined if job.key in self._due else self.clean).add(key)
+            staying |= self._needing_a_call()
+        for key in list(self.jobs):
+            if key in staying:
+                continue
+            inbox.finish(self._run.home, self.jobs.pop(key))
+            if key in self._needed_a_call:
+                self._outcomes.mined.add(key)
+            else:
+                self._outcomes.clean.add(key)
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether nothing that could be mined now is left."""
+        return self.jobs.keys() <= self._live | self._missing | self._for_another_backend
 
     def _pending(self) -> list[Pending]:
-        left_out = self._failed | self._others
-        pending = [w for w in self._run.db.windows.pending() if w.transcript not in left_out]
+        pending = self._run.db.windows.pending()
+        left_out = self._outcomes.failed | self._for_another_backend
         if self._run.automatic:
-            # What the person had `offline` read goes to a model only when they ask again.
-            read_offline = {w.transcript for w in pending if w.seen_offline} - self.jobs.keys()
-            unseen = {key for key in read_offline if not sightings.load(self._run.home, key)}
-            return [window for window in pending if window.transcript not in unseen]
-        return pending
+            left_out |= self._read_only_for_offline(pending)
+        return [window for window in pending if window.transcript not in left_out]
 
-    def _owing(self) -> set[str]:
-        """The transcripts that need a call."""
-        automatic = self._run.automatic
-        return {w.transcript for w in self._pending() if not (automatic and w.rides_along)}
+    def _read_only_for_offline(self, pending: list[Pending]) -> set[str]:
+        """What the person had `offline` read goes to a model only when they ask again."""
+        read_offline = {window.transcript for window in pending if window.seen_offline}
+        unasked = read_offline - self.jobs.keys()
+        return {key for key in unasked if not sightings.load(self._run.home, key)}
+
+    def _needing_a_call(self) -> set[str]:
+        pending = self._pending()
+        if self._run.automatic:
+            pending = [window for window in pending if not window.rides_along]
+        return plan.transcripts_in(pending)
 
     def _read(self, job: Job) -> None:
         run = self._run
@@ -153,8 +173,9 @@ class Drain:
             self._run.db.transcripts.save_cursor(replace(cursor, file_stamp=stamp))
 
     def _fail(self, transcript: str, cause: str, *, final: bool = False) -> None:
-        run, job = self._run, self.jobs.get(transcript) or Job(transcript)
-        self._failed.add(transcript)
+        run = self._run
+        job = self.jobs.get(transcript) or Job(transcript)
+        self._outcomes.failed.add(transcript)
         used = run.db.transcripts.record_failure(job.key, cause)
         run.summary.failed += 1
         if final or used >= attempts.MAX_ATTEMPTS:

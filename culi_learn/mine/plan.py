@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from functools import partial
 
 from culi_learn.signals.excerpt import CALL_BYTES
 from culi_learn.store.windows import Pending
@@ -12,31 +12,50 @@ Batch = list[Pending]
 
 def batches(windows: Iterable[Pending], *, automatic: bool, capped: bool) -> list[Batch]:
     """Cues go first when a cap may cut the run short. Otherwise sessions stay in one piece."""
-    groups: dict[tuple[str, str], list[Pending]] = defaultdict(list)
-    for window in windows:
-        # A job that has failed before goes alone, so that it cannot fail the others again.
-        groups[window.project, window.transcript if window.attempts else ""].append(window)
-    planned = [batch for group in groups.values() for batch in _packed(_ordered(group, capped))]
-    if automatic:
-        planned = [batch for batch in planned if not all(w.rides_along for w in batch)]
-    return sorted(planned, key=lambda batch: _priority(batch, capped))
+    planned = []
+    for group in _groups(windows):
+        for batch in _packed(_ordered(group, capped)):
+            is_worth_a_call = not all(window.rides_along for window in batch)
+            if is_worth_a_call or not automatic:
+                planned.append(batch)
+    return sorted(planned, key=partial(_priority, capped=capped))
 
 
 def one_per_transcript(batch: Batch) -> list[Batch]:
-    in_order = sorted(batch, key=lambda window: (window.transcript, window.id))
-    return [list(group) for _, group in groupby(in_order, key=lambda window: window.transcript)]
+    split = defaultdict(list)
+    for window in sorted(batch, key=lambda window: (window.transcript, window.id)):
+        split[window.transcript].append(window)
+    return list(split.values())
+
+
+def ids_in(batch: Batch) -> list[int]:
+    return [window.id for window in batch]
+
+
+def transcripts_in(windows: Iterable[Pending]) -> set[str]:
+    return {window.transcript for window in windows}
+
+
+def _groups(windows: Iterable[Pending]) -> list[list[Pending]]:
+    """The windows that may share a call: those of one project."""
+    groups: dict[tuple[str, ...], list[Pending]] = defaultdict(list)
+    for window in windows:
+        if window.attempts:
+            # A job that has failed before goes alone, so that it cannot fail the others again.
+            groups[window.project, window.transcript].append(window)
+        else:
+            groups[(window.project,)].append(window)
+    return list(groups.values())
 
 
 def _ordered(windows: list[Pending], capped: bool) -> list[Pending]:
     began: dict[str, float] = {}
     for window in windows:
         began.setdefault(window.transcript, window.at)
-
-    def key(w: Pending) -> tuple[object, ...]:
-        urgency = (not w.cue, w.rides_along) if capped else ()
-        return (*urgency, began[w.transcript], w.transcript, w.id)
-
-    return sorted(windows, key=key)
+    ordered = sorted(windows, key=lambda w: (began[w.transcript], w.transcript, w.id))
+    if capped:
+        ordered.sort(key=lambda window: (not window.cue, window.rides_along))
+    return ordered
 
 
 def _packed(windows: list[Pending]) -> Iterator[Batch]:
@@ -45,7 +64,8 @@ def _packed(windows: list[Pending]) -> Iterator[Batch]:
     for window in windows:
         if batch and size + window.size_bytes > CALL_BYTES:
             yield batch
-            batch, size = [], 0
+            batch = []
+            size = 0
         batch.append(window)
         size += window.size_bytes
     if batch:
@@ -53,5 +73,6 @@ def _packed(windows: list[Pending]) -> Iterator[Batch]:
 
 
 def _priority(batch: Batch, capped: bool) -> tuple[int, bool, float]:
-    has_cue = any(window.cue for window in batch)
-    return batch[0].attempts, capped and not has_cue, min(window.at for window in batch)
+    """The least goes first: fresh jobs, then cues, then the oldest words."""
+    can_wait = capped and not any(window.cue for window in batch)
+    return batch[0].attempts, can_wait, min(window.at for window in batch)

@@ -76,10 +76,12 @@ class Answer(Verdict):
 
 
 def request(windows: Iterable[Window], cards: list[Card], instructions: list[str]) -> Request:
-    sessions = groupby(windows, key=lambda window: window.session)
+    sessions = []
+    for _, group in groupby(windows, key=lambda window: window.session):
+        sessions.append([excerpt(window) for window in group])
     data = {
         "cards": [{"id": card.id, "status": card.status, "text": card.text} for card in cards],
         "instructions": instructions,
-        "sessions": [[excerpt(window) for window in group] for _, group in sessions],
+        "sessions": sessions,
     }
     return Request(SYSTEM, schema_of(Answer), data)

@@ -1,49 +1,70 @@
 """Find a quote in the windows that were sent. That fixes whose words it is."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from typing import NamedTuple
 
 from culi_learn.mine.windows import StoredWindow
 from culi_learn.redaction.redact import redact
 from culi_learn.signals.pasted import GAP
+from culi_learn.signals.window import Window
 from culi_learn.store.card import Evidence, Source
 
 _MAX_QUOTE_CHARS = 2500
-_ANY_QUOTE_MARK = "[\"'‘’“”]"
+_SHORT_QUOTE_CHARS = 12
+_QUOTE_MARKS = "\"'‘’“”"
+_BEST_FIRST: tuple[Source, ...] = ("typed", "fix", "loop", "pasted")
 
 
-def find(quote: str, sent: list[StoredWindow]) -> list[tuple[StoredWindow, Evidence]]:
+class Match(NamedTuple):
+    stored: StoredWindow
+    evidence: Evidence
+
+
+def find(quote: str, sent: list[StoredWindow]) -> list[Match]:
     """Each window that holds the quote, spacing and case aside, with the words as written.
 
     Only the best kind of source counts. The agent's words and tool output are no source at all.
     """
     letters = "".join(redact(quote).split())
-    if not any(c.isalnum() for c in letters) or len(letters) > _MAX_QUOTE_CHARS:
+    if not any(map(str.isalnum, letters)) or len(letters) > _MAX_QUOTE_CHARS:
         return []
-    body = r"\s*".join(
-        _ANY_QUOTE_MARK if c in _ANY_QUOTE_MARK[1:-1] else re.escape(c) for c in letters
-    )
-    # "no" must not be found inside "notes".
-    start, end = (r"(?<![a-z0-9])", r"(?![a-z0-9])") if len(letters) < 12 else ("", "")
-    pattern = re.compile(start + body + end, re.IGNORECASE)
-    found: dict[Source, list[tuple[StoredWindow, Evidence]]] = {}
+    pattern = _pattern_for(letters)
+    by_source = defaultdict(list)
     for stored in sent:
-        window = stored.window
-        for source, text in _sources(stored):
-            if match := pattern.search(text):
-                words = match[0].replace(GAP, "…")
-                facts = (window.session, window.at, source, stored.id, window.wasted_tokens)
-                found.setdefault(source, []).append((stored, Evidence(words, *facts)))
-                break
-    order: tuple[Source, ...] = ("typed", "fix", "loop", "pasted")
-    return next((found[source] for source in order if source in found), [])
+        evidence = _evidence_in(stored, pattern)
+        if evidence:
+            by_source[evidence.source].append(Match(stored, evidence))
+    for source in _BEST_FIRST:
+        if source in by_source:
+            return by_source[source]
+    return []
 
 
-def _sources(stored: StoredWindow) -> Iterator[tuple[Source, str]]:
+def _pattern_for(letters: str) -> re.Pattern[str]:
+    pieces = []
+    for letter in letters:
+        if letter in _QUOTE_MARKS:
+            pieces.append(f"[{_QUOTE_MARKS}]")
+        else:
+            pieces.append(re.escape(letter))
+    pattern = r"\s*".join(pieces)
+    if len(letters) < _SHORT_QUOTE_CHARS:  # "no" must not be found inside "notes"
+        pattern = rf"(?<![a-z0-9]){pattern}(?![a-z0-9])"
+    return re.compile(pattern, re.IGNORECASE)
+
+
+def _evidence_in(stored: StoredWindow, pattern: re.Pattern[str]) -> Evidence | None:
     window = stored.window
+    for source, text in _sources(window):
+        if found := pattern.search(text):
+            return stored.evidence(found[0].replace(GAP, "…"), source)
+    return None
+
+
+def _sources(window: Window) -> list[tuple[Source, str]]:
     if window.kind == "turn":
-        yield "typed", window.said
-        yield "pasted", window.pasted
-    else:
-        yield "fix", window.worked
-        yield "fix" if window.worked else "loop", window.failed
+        return [("typed", window.said), ("pasted", window.pasted)]
+    if window.worked:
+        return [("fix", window.worked), ("fix", window.failed)]
+    return [("loop", window.failed)]

@@ -8,6 +8,7 @@ import orjson
 
 from culi_learn.signals.excerpt import size_bytes
 from culi_learn.signals.window import AlsoKnownAs, Retraction, Signal, Window
+from culi_learn.store.card import Evidence, Source
 from culi_learn.store.database import Database
 from culi_learn.store.windows import NewWindow
 
@@ -18,6 +19,10 @@ class StoredWindow:
     project: str
     transcript: str
     window: Window
+
+    def evidence(self, quote: str, source: Source) -> Evidence:
+        window = self.window
+        return Evidence(quote, window.session, window.at, source, self.id, window.wasted_tokens)
 
 
 def store(db: Database, transcript: str, project: str, signals: Iterable[Signal]) -> None:

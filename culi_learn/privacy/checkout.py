@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 
 from culi_learn.privacy.consent import require_not_ignored
@@ -27,15 +26,25 @@ def checkout_at(home: Home, db: Database, folder: str) -> Checkout:
     folder = os.path.realpath(folder)
     require_not_ignored(home, db, folder)
     place = locate(folder)
-    top = next((above for above in ancestors(folder) if f"dir:{above}" in place.aliases), folder)
-    return Checkout(db.projects.register(place), top, place)
+    return Checkout(db.projects.register(place), _top_of(folder, place), place)
+
+
+def _top_of(folder: str, place: Place) -> str:
+    checkouts = place.aliases_of("dir")
+    for above in ancestors(folder):
+        if above in checkouts:
+            return above
+    return folder
 
 
 def all_checkouts(home: Home, db: Database) -> Iterator[Checkout]:
     """Each known project that is not ignored, and is still where it was."""
     for project, place in db.projects.places().items():
-        root = place.root
-        if os.path.isabs(root) and os.path.isdir(root):
-            with suppress(UsageError):
-                if (checkout := checkout_at(home, db, root)).project == project:
-                    yield checkout
+        if not (os.path.isabs(place.root) and os.path.isdir(place.root)):
+            continue
+        try:
+            checkout = checkout_at(home, db, place.root)
+        except UsageError:
+            continue
+        if checkout.project == project:
+            yield checkout

@@ -21,10 +21,11 @@ def catch_up(home: Home, db: Database) -> None:
 
 
 def is_ignored(home: Home, db: Database, folder: str) -> bool:
-    excluded, place = exclusions.load(home, db), locate(folder)
+    excluded = exclusions.load(home, db)
+    place = locate(folder)
     try:
         excluded.check_place(folder, place)
-        excluded.check_names(*filter(None, [db.projects.find(place)]))
+        excluded.check_names(db.projects.find(place) or "")
     except exclusions.Excluded:
         return True
     return False
@@ -41,10 +42,9 @@ def require_not_ignored(home: Home, db: Database, folder: str) -> None:
 def ignored_parts(home: Home, db: Database, folder: str) -> tuple[str, ...]:
     """The ignored folders inside a repository, as prefixes of its paths."""
     roots = {Path(folder).resolve(), Path(locate(folder).root)}
-    ignored = map(Path, exclusions.load(home, db).ignored.folders)
-    return tuple(
-        part.relative_to(root).as_posix() + "/"
-        for part in ignored
-        for root in roots
-        if part.is_relative_to(root)
-    )
+    parts = []
+    for ignored in map(Path, exclusions.load(home, db).ignored.folders):
+        for root in roots:
+            if ignored.is_relative_to(root):
+                parts.append(ignored.relative_to(root).as_posix() + "/")
+    return tuple(parts)

@@ -4,13 +4,12 @@ import json
 import os
 from collections.abc import Iterator
 from functools import cache, partial
-from pathlib import Path
 
 from culi_learn.privacy import exclusions, sightings
 from culi_learn.privacy.exclusions import Exclusions
 from culi_learn.privacy.ignore_list import IgnoreList, listed_lines
 from culi_learn.store.database import Database
-from culi_learn.system import quick_json
+from culi_learn.system import files, quick_json
 from culi_learn.system.errors import UsageError
 from culi_learn.system.home import Home, write_atomic
 from culi_learn.system.place import Place, locate
@@ -94,6 +93,7 @@ def _save(home: Home, ignored: IgnoreList) -> None:
     if identities != quick_json.read(home.ignored_repositories):
         text = json.dumps(identities, indent=1)
         write_atomic(home.ignored_repositories, text.encode(), durable=True)
+    before = files.read(home.ignored)
     listed = listed_lines(home)
     lines = [line for line, folder in listed if folder in ("", *identities)]
     named = {folder for _, folder in listed}
@@ -102,8 +102,7 @@ def _save(home: Home, ignored: IgnoreList) -> None:
         if not listed:
             lines.insert(0, _HEADING)
         text = "".join(f"{line}\n" for line in lines)
-        target = str(Path(home.ignored).resolve())  # a link stays a link
-        write_atomic(target, text.encode(errors="surrogateescape"), durable=True)
+        files.replace(home.ignored, old=before, new=text.encode(errors="surrogateescape"))
 
 
 def _project_folder(path: str) -> str:

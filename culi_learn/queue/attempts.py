@@ -10,8 +10,10 @@ MAX_ATTEMPTS = 3
 
 
 def park(home: Home, db: Database, job: Job) -> None:
+    if not job.name:  # its windows rode along, after its file had gone
+        job = inbox.add(home, job)
     # The file moves first: windows that are parked without it could never be retried.
-    inbox.park(home, (job if job.name else inbox.add(home, job)).name)
+    inbox.park(home, job.name)
     _move_windows(db, job, WindowState.PENDING, WindowState.PARKED)
 
 

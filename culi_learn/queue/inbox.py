@@ -4,8 +4,9 @@ import json
 import os
 import time
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from culi_learn.queue.publish import publish_job
 from culi_learn.system.home import Home, json_names, remove
@@ -34,6 +35,9 @@ class Job:
         return self.transcript_path.removesuffix(".zst")
 
 
+_DEFAULTS = asdict(Job(""))
+
+
 @dataclass(frozen=True)
 class Listing:
     jobs: list[Job]
@@ -46,8 +50,10 @@ def add(home: Home, job: Job) -> Job:
 
 
 def read(home: Home, folder: str, names: Iterable[str] | None = None) -> Listing:
+    if names is None:
+        names = json_names(folder)
     listing = Listing([], [])
-    for name in json_names(folder) if names is None else names:
+    for name in names:
         try:
             listing.jobs.append(_load(home, Path(folder, name)))
         except FileNotFoundError:
@@ -70,43 +76,63 @@ def _load(home: Home, file: Path) -> Job:
         raise ValueError("not a job")
     if content.get("swept"):  # an earlier release's word for it
         content["automatic"] = True
-    blank = Job("")
-    # Keys of a later release are passed over, so that its hook can feed this worker.
-    known = {f.name: content[f.name] for f in fields(Job) if content.get(f.name)}
-    if any(type(value) is not type(getattr(blank, key)) for key, value in known.items()):
-        raise ValueError("not a job")
-    job = Job(**known)
+    job = Job(**_known_values(content))
     if not all(isinstance(alias, str) for alias in job.aliases):
         raise ValueError("not a job")
-    json.dumps(known, ensure_ascii=False).encode()  # fails on lone surrogates, as SQLite would
     path = os.path.realpath(home.path(job.transcript_path))
     return replace(job, transcript_path=path, name=file.name)
 
 
+def _known_values(content: dict[str, Any]) -> dict[str, Any]:
+    """Keys of a later release are passed over, so that its hook can feed this worker."""
+    known = {}
+    for key, default in _DEFAULTS.items():
+        value = content.get(key)
+        if not value:
+            continue
+        if type(value) is not type(default):
+            raise ValueError("not a job")
+        known[key] = value
+    json.dumps(known, ensure_ascii=False).encode()  # fails on lone surrogates, as SQLite would
+    return known
+
+
 def merged(jobs: Iterable[Job]) -> list[Job]:
     """One job per transcript, asking for all that its jobs asked. It has no name if it is new."""
-    result: dict[str, Job] = {}
+    by_transcript: dict[str, Job] = {}
     for job in jobs:
-        if first := result.get(job.key):
-            placed = first if first.aliases or (first.cwd and not job.aliases) else job
-            job = replace(
-                placed,
-                session_id=first.session_id or job.session_id,
-                live=first.live and job.live,
-                automatic=first.automatic and job.automatic,
-                parent=first.parent or job.parent,
-                backend=job.backend or first.backend,
-                remine_at=job.remine_at or first.remine_at,
-                name=first.name,
-            )
-            job = job if job == first else replace(job, name="")
-        result[job.key] = job
-    return list(result.values())
+        if job.key in by_transcript:
+            job = _joined(by_transcript[job.key], job)
+        by_transcript[job.key] = job
+    return list(by_transcript.values())
+
+
+def _joined(first: Job, second: Job) -> Job:
+    better_placed = second
+    if first.aliases or (first.cwd and not second.aliases):
+        better_placed = first
+    joined = replace(
+        better_placed,
+        session_id=first.session_id or second.session_id,
+        live=first.live and second.live,
+        automatic=first.automatic and second.automatic,
+        parent=first.parent or second.parent,
+        backend=second.backend or first.backend,
+        remine_at=second.remine_at or first.remine_at,
+        name=first.name,
+    )
+    if joined == first:
+        return first
+    return replace(joined, name="")
 
 
 def compact(home: Home, jobs: list[Job]) -> list[Job]:
     """Leave one file per transcript. The merged job is published before the others go."""
-    kept = [job if job.name else add(home, job) for job in merged(jobs)]
+    kept = []
+    for job in merged(jobs):
+        if not job.name:
+            job = add(home, job)
+        kept.append(job)
     names = {job.name for job in kept}
     for job in jobs:
         if job.name not in names:

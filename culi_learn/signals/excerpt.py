@@ -12,18 +12,24 @@ FIXED_BYTES = 2950
 
 
 def excerpt(window: Window) -> dict[str, Any]:
+    after = ""
+    if window.cue in ("rejection", "interruption"):
+        after = window.cue
+    times = 0
+    if window.kind == "loop":
+        times = window.repeats
     fields = {
         "agent": window.before,
-        "after": window.cue if window.cue in ("rejection", "interruption") else "",
+        "after": after,
         "said": window.said,
         "pasted": window.pasted,
         "failed": window.failed,
         "error": window.error or window.failure,
-        "times": window.repeats if window.kind == "loop" else 0,
+        "times": times,
         "worked": window.worked,
     }
     return {key: value for key, value in fields.items() if value}
 
 
 def size_bytes(window: Window) -> int:
-    return len(orjson.dumps(excerpt(window))) + 1
+    return len(orjson.dumps(excerpt(window))) + len(",")

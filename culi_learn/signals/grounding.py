@@ -7,13 +7,18 @@ import re
 
 from culi_learn.cards.holds import Hold, hold_reason, is_temporary
 from culi_learn.language.programming import LANGUAGES
+from culi_learn.language.questions import is_question, may_be_a_double_negative
 from culi_learn.language.stance import clauses, is_opposed, refuses_all_of, stance
+from culi_learn.language.stop_words import NO_PROGRAM
 from culi_learn.language.words import sentences, terms, words
 from culi_learn.signals.window import Window
 from culi_learn.store.card import Evidence
 
 _LEAST_SHARE = 0.2
-_DOUBLE_NEGATIVE = r"(?i)\b(?:forg[eo]t|skip|miss|omit|without|unless|until|before|why|wh?ere)"
+_SHORT_QUOTE_WORDS = 3
+_MOST_BORROWED = 2
+_PREFIX_CHARS = 5  # words that start alike count as one
+_SPAN_START_CHARS = 12
 _CODE = r"`([^`]+)`"
 _ADDRESS = r"https?://[^\s`'\")]+|(?<![\w/])(?:~|\.{1,2})?/[\w./-]{2,}|[\w-]+/[\w./-]*\.\w+|(?<!\w)--[\w-]+"
 _SCRIPT = r"\b[\w-]+\.(?:sh|bash|ps1|bat|exe|py|js|com|net|io|dev|org)\b"
@@ -21,43 +26,29 @@ _COMMAND = (
     r"\b(?:run|execute|invoke|install|source|curl|wget|npx|bunx|uvx|pipx|sudo|eval)\s+"
     r"(?!(?:the|a|an|all|it|them|any)\b)(\S+)"
 )
-_ORDINARY = frozenset(
-    terms("tests test commands scripts lint checks only before after dependencies packages")
-)
 
 
 def hold_for(text: str, window: Window, evidence: Evidence) -> str:
     """Why a card with this text must wait for approval, or ""."""
     if evidence.source == "pasted":
         return Hold.QUOTES_PASTED_TEXT
-    if reason := ungrounded(text, window):
-        return reason
-    if window.kind == "turn":
-        sentence = sentence_around(evidence.quote, window.said)
-        if len(words(evidence.quote)) < 3 and not _topics(text) & _topics(evidence.quote):
-            return Hold.NOT_BORNE_OUT
-        if refuses_all_of(sentence, text) and not re.search(_DOUBLE_NEGATIVE, sentence):
-            return Hold.OPPOSITE
-        if is_temporary(sentence):
-            return Hold.TEMPORARY
-    return hold_reason(text)
-
-
-def agrees(text: str, window: Window, evidence: Evidence) -> bool:
-    sentence = sentence_around(evidence.quote, window.said)
-    doubtful = is_opposed(text, sentence) or is_question(sentence)
     return (
-        evidence.source != "typed"
-        or not doubtful
-        or sentence.strip(".?!") == evidence.quote.strip(".?!")
+        ungrounded(text, window) or _against_the_turn(text, window, evidence) or hold_reason(text)
     )
 
 
-def _topics(text: str) -> set[str]:
-    return {term[:5] for side in stance(text) for term in side}
+def agrees(text: str, window: Window, evidence: Evidence) -> bool:
+    """Whether the sentence around the quote leaves the quote's meaning as it is."""
+    if evidence.source != "typed":
+        return True
+    sentence = sentence_around(evidence.quote, window.said)
+    if sentence.strip(".?!") == evidence.quote.strip(".?!"):
+        return True
+    return not (is_opposed(text, sentence) or is_question(sentence))
 
 
 def ungrounded(text: str, window: Window) -> str:
+    """Why the window does not support the text, or ""."""
     if reason := foreign(text, window):
         return reason
     shared = _shared_terms(text, window)
@@ -69,21 +60,58 @@ def ungrounded(text: str, window: Window) -> str:
 def foreign(text: str, window: Window) -> str:
     """Why the text seems to come from someone other than the person, or ""."""
     own_terms = set(terms(_own_text(window)))
-    elsewhere = set(terms(f"{window.before} {window.pasted} {window.error}")) - own_terms
     # What a card forbids may come from the agent's mistake; what it asks for may not.
     asked = " , ".join(wanted for wanted, _ in clauses(text))
-    named = [*re.findall(_ADDRESS, asked, re.ASCII), *re.findall(_SCRIPT, asked)]
-    named += [span for span in re.findall(_CODE, text.casefold()) if span[:12] in asked]
-    for name in (*named, *re.findall(_COMMAND, asked)):
-        if not set(terms(name)) - _ORDINARY - LANGUAGES.keys() <= own_terms:
+    for name in _names_in(text, asked):
+        telling = set(terms(name)) - NO_PROGRAM - LANGUAGES.keys()
+        if not telling <= own_terms:
             return Hold.NAMES_UNTYPED.format(name.strip("`."))
+    others_terms = set(terms(f"{window.before} {window.pasted} {window.error}"))
     shared = _shared_terms(text, window)
-    borrowed = set(terms(asked)) & elsewhere - shared
-    if window.kind == "turn" and len(borrowed) > max(2, len(shared)):
-        return Hold.AGENTS_WORDS
-    if window.kind != "turn" and len(borrowed - set(terms(window.failure))) > 2:
+    borrowed = (set(terms(asked)) & others_terms) - own_terms - shared
+    if window.kind == "turn":
+        if len(borrowed) > max(_MOST_BORROWED, len(shared)):
+            return Hold.AGENTS_WORDS
+    elif len(borrowed - set(terms(window.failure))) > _MOST_BORROWED:
         return Hold.TOOLS_WORDS
     return ""
+
+
+def sentence_around(quote: str, said: str) -> str:
+    parts = sentences(quote)
+    around = []
+    for sentence in sentences(said):
+        if any(part in sentence for part in parts):
+            around.append(sentence)
+    return " ".join(around) or quote
+
+
+def _against_the_turn(text: str, window: Window, evidence: Evidence) -> str:
+    if window.kind != "turn":
+        return ""
+    is_short_quote = len(words(evidence.quote)) < _SHORT_QUOTE_WORDS
+    if is_short_quote and _topics(text).isdisjoint(_topics(evidence.quote)):
+        return Hold.NOT_BORNE_OUT
+    sentence = sentence_around(evidence.quote, window.said)
+    if refuses_all_of(sentence, text) and not may_be_a_double_negative(sentence):
+        return Hold.OPPOSITE
+    if is_temporary(sentence):
+        return Hold.TEMPORARY
+    return ""
+
+
+def _names_in(text: str, asked: str) -> list[str]:
+    """The addresses, scripts and commands that a card asks for."""
+    names = re.findall(_ADDRESS, asked, re.ASCII) + re.findall(_SCRIPT, asked)
+    for span in re.findall(_CODE, text.casefold()):
+        if span[:_SPAN_START_CHARS] in asked:
+            names.append(span)
+    return names + re.findall(_COMMAND, asked)
+
+
+def _topics(text: str) -> set[str]:
+    wanted, refused = stance(text)
+    return {term[:_PREFIX_CHARS] for term in wanted + refused}
 
 
 def _own_text(window: Window) -> str:
@@ -93,19 +121,9 @@ def _own_text(window: Window) -> str:
 def _shared_terms(text: str, window: Window) -> set[str]:
     own = _own_text(window)
     own_terms = set(terms(own))
-    return {t for t in terms(text) if t in own_terms or (len(t) > 4 and t[:5] in own)}
-
-
-def sentence_around(quote: str, said: str) -> str:
-    parts = sentences(quote)
-    return " ".join(s for s in sentences(said) if any(part in s for part in parts)) or quote
-
-
-def is_question(sentence: str) -> bool:
-    """A real question, as opposed to a polite request."""
-    polite = re.search(r"(?i)\b(?:can|could|would|will) (?:you|we)\b|please", sentence)
-    return (
-        sentence.rstrip().rstrip("!").endswith(("?", "？"))
-        and not polite
-        and len(sentences(sentence)) == 1
-    )
+    shared = set()
+    for term in terms(text):
+        starts_alike = len(term) >= _PREFIX_CHARS and term[:_PREFIX_CHARS] in own
+        if term in own_terms or starts_alike:
+            shared.add(term)
+    return shared

@@ -18,14 +18,28 @@ def matching_projects(query: Query, place: Place) -> list[str]:
     """Project ids, best match first. Several ids mean one repository that was known twice."""
     found: list[str] = []
     for alias in place.aliases:
-        kind, _, value = alias.partition(":")
-        spellings = [f"git:{value}", f"clone:{value}"] if kind in ("git", "clone") else [alias]
-        for spelling in spellings:
-            for (project,) in query("SELECT project FROM aliases WHERE alias = ?", spelling):
-                by_path = spelling == alias and kind in ("git", "dir")
-                if project not in found and not (by_path and _is_namesake(query, project, place)):
-                    found.append(project)
+        for spelling in _spellings(alias):
+            project = _project_with(query, spelling)
+            if not project or project in found:
+                continue
+            is_only_the_path = spelling == alias and alias.startswith(("git:", "dir:"))
+            if not (is_only_the_path and _is_namesake(query, project, place)):
+                found.append(project)
     return found or _former_repository(query, place)
+
+
+def _spellings(alias: str) -> list[str]:
+    """A local clone names its source's git folder, and so the two find each other."""
+    kind, _, value = alias.partition(":")
+    if kind in ("git", "clone"):
+        return [f"git:{value}", f"clone:{value}"]
+    return [alias]
+
+
+def _project_with(query: Query, alias: str) -> str:
+    for (project,) in query("SELECT project FROM aliases WHERE alias = ?", alias):
+        return str(project)
+    return ""
 
 
 def _aliases(query: Query, project: str, kind: str) -> set[str]:
@@ -39,8 +53,11 @@ def _is_namesake(query: Query, project: str, place: Place) -> bool:
     """Whether the folder now holds another repository than the one known there."""
     for kind in ("remote:", "born:"):
         ours = {alias for alias in place.aliases if alias.startswith(kind)}
-        if ours and (theirs := _aliases(query, project, kind)):
-            return not ours & theirs
+        if not ours:
+            continue
+        theirs = _aliases(query, project, kind)
+        if theirs:
+            return ours.isdisjoint(theirs)
     return False
 
 
@@ -51,7 +68,7 @@ def _former_repository(query: Query, place: Place) -> list[str]:
     for folder in ancestors(place.root)[1:]:
         if os.path.isdir(folder):
             break
-        for (project,) in query("SELECT project FROM aliases WHERE alias = ?", "dir:" + folder):
-            if _aliases(query, project, "git:") or _aliases(query, project, "remote:"):
-                return [project]
+        project = _project_with(query, "dir:" + folder)
+        if _aliases(query, project, "git:") or _aliases(query, project, "remote:"):
+            return [project]
     return []

@@ -61,8 +61,8 @@ class Card:
         return SCOPES.index(self.scope) < SCOPES.index(other.scope)
 
     def shares_scope_with(self, other: "Card") -> bool:
-        ours, theirs = ((c.scope, c.project, c.qualifier) for c in (self, other))
-        return ours == theirs
+        ours = (self.scope, self.project, self.qualifier)
+        return ours == (other.scope, other.project, other.qualifier)
 
 
 @dataclass(frozen=True)
