@@ -8,7 +8,7 @@ CLIENTS := .cache/clients
 SHARED ?= ../shared
 CORPUS := .cache/corpus/transcripts
 
-.PHONY: demo test lint test-hosts test-corpus test-packaging bench lock
+.PHONY: demo test lint test-hosts test-corpus test-packaging test-release bench lock
 
 demo: $(READY)
 	$(BIN)/python scripts/demo.py
@@ -34,6 +34,9 @@ test-corpus: $(READY) .cache/corpus/.ready
 # The git URL installs what is committed.
 test-packaging: $(READY)
 	$(BIN)/python scripts/check_packaging.py
+
+test-release: $(READY)
+	$(BIN)/python -m scripts.check_release
 
 bench: test-corpus .cache/headroom/.ready
 	$(BIN)/python -m benchmarks.scan $(CORPUS) $(SHARED) .cache/headroom/bin/python
