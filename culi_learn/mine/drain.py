@@ -1,24 +1,23 @@
 """One pass over the inbox: read every job, mine what is pending, then drop the finished jobs."""
 
-import os
 import sqlite3
 from dataclasses import dataclass, field, replace
 
 from culi_learn.cards import clock
-from culi_learn.hosts.discovery import current_path
+from culi_learn.hosts.transcript import stamp_of
 from culi_learn.llm.metered import MeteredModel
 from culi_learn.mine import finding, live, plan
 from culi_learn.mine.ingest import Ingestion
 from culi_learn.mine.offline import mine_offline
 from culi_learn.privacy import sightings
 from culi_learn.privacy.exclusions import Excluded
-from culi_learn.queue import attempts, cursors, inbox
+from culi_learn.queue import attempts, inbox
 from culi_learn.queue.inbox import Job, Listing
 from culi_learn.run import Run
 from culi_learn.store.windows import Pending
 from culi_learn.system.errors import UsageError
 from culi_learn.system.log import log_exception
-from culi_learn.transcripts.records import NotAFile, Unreadable
+from culi_learn.transcripts.source import NotAFile, Unreadable
 
 # A transcript that we cannot see may be in another container, or on a disk that is unplugged.
 MISSING_DAYS = 7
@@ -165,12 +164,12 @@ class Drain:
 
     def _leave_alone(self, job: Job) -> None:
         """Keep the sweep from queueing the file again until it changes."""
-        if os.path.exists(path := current_path(job.key)):
-            stamp = cursors.file_stamp(os.stat(path))
+        stamp = stamp_of(job.key)
+        if stamp is not None:
             cursor = self._run.db.transcripts.cursor(job.key)
             if cursor.is_at_rest:  # or what was written since would pass for read
                 cursor = cursor.rewound()
-            self._run.db.transcripts.save_cursor(replace(cursor, file_stamp=stamp))
+            self._run.db.transcripts.save_cursor(replace(cursor, file_stamp=stamp.text))
 
     def _fail(self, transcript: str, cause: str, *, final: bool = False) -> None:
         run = self._run

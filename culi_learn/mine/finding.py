@@ -6,25 +6,31 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from culi_learn.hosts import discovery
+from culi_learn.hosts.transcript import source_of
 from culi_learn.privacy import sightings
 from culi_learn.privacy.sightings import Sighting
-from culi_learn.queue import cursors, inbox
+from culi_learn.queue import inbox
 from culi_learn.queue.inbox import Job
 from culi_learn.store.database import Database
 from culi_learn.system.home import Home
+from culi_learn.transcripts.source import Stamp
 
 _IDLE_SECS = 3600
 _LAST_WRITES_SECS = 60
 
 
 def asked_for(home: Home, paths: Sequence[str | os.PathLike[str]], from_start: bool) -> list[Job]:
-    found = discovery.kept_by_hosts() if from_start and not paths else discovery.expand(paths)
+    if from_start and not paths:
+        found = discovery.kept_by_hosts()
+    else:
+        found = discovery.expand(paths)
     if not from_start:
         return [Job(path) for path in found]
     queued = inbox.read(home, home.inbox).jobs
     # While jobs of an earlier re-mine remain, this run is a part of it, and repeats nothing.
     began = max((job.remine_at for job in queued), default=0) or time.time()
-    found += [] if paths else [job.transcript_path for job in queued]
+    if not paths:
+        found += [job.transcript_path for job in queued]
     return [Job(path, remine_at=began) for path in dict.fromkeys(found)]
 
 
@@ -40,7 +46,7 @@ def sweep(home: Home, db: Database, queued: Collection[str]) -> list[Job]:
             continue
         try:
             for job in _jobs_of(sighting):
-                stamp = cursors.file_stamp(os.stat(job.transcript_path))
+                stamp = _stamp(job.key).text
                 if job.key not in queued and stamps.get(job.key) != stamp:
                     added.append(inbox.add(home, job))
             _close_if_idle(home, sighting)
@@ -57,14 +63,18 @@ def _jobs_of(sighting: Sighting) -> list[Job]:
     if sighting.is_fresh:
         since = max(since, sighting.first_seen_ns / 1e9 - _LAST_WRITES_SECS)
     for path in discovery.subagents_of(sighting.transcript, sighting.session_id, since):
-        if live or os.path.getmtime(path) <= sighting.closed_at + _LAST_WRITES_SECS:
+        if live or _stamp(path).modified_at <= sighting.closed_at + _LAST_WRITES_SECS:
             jobs.append(replace(session, transcript_path=path, parent=sighting.transcript))
     return jobs
 
 
 def _close_if_idle(home: Home, sighting: Sighting) -> None:
     """A killed session may be resumed out of our sight. Its next hook here opens it again."""
-    status = os.stat(sighting.transcript)
-    if time.time() - status.st_mtime > _IDLE_SECS and not sighting.closed_at:
-        sighting.close(status.st_size)
+    stamp = _stamp(sighting.transcript)
+    if time.time() - stamp.modified_at > _IDLE_SECS and not sighting.closed_at:
+        sighting.close(stamp.size)
         sightings.save(home, sighting)
+
+
+def _stamp(key: str) -> Stamp:
+    return source_of(key).stamp(key)

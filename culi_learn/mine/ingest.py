@@ -1,31 +1,27 @@
-"""The first transaction: store a transcript's new windows and move its cursor."""
+"""The first transaction: store a session's new windows and move its cursor."""
 
-import os
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from culi_learn.cards import clock
-from culi_learn.hosts.discovery import current_path
-from culi_learn.hosts.transcript import Transcript
+from culi_learn.hosts.transcript import current_name, open_session, source_of
 from culi_learn.mine import windows
 from culi_learn.mine.permit import Permit
 from culi_learn.privacy import exclusions, forks
 from culi_learn.privacy.excluding_builder import GuardedBuilder
 from culi_learn.privacy.exclusions import Excluded, Exclusions
-from culi_learn.queue import cursors
 from culi_learn.queue.inbox import Job
 from culi_learn.run import Run
 from culi_learn.signals.window import Signal, Window
 from culi_learn.store.exclusions import ExclusionKind
 from culi_learn.store.transcripts import Cursor
 from culi_learn.system.place import Place
-from culi_learn.transcripts.records import fingerprint, open_transcript
+from culi_learn.transcripts.source import Bookmark, Reading, Stamp
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _News:
     cursor: Cursor  # as it stands afterwards
     signals: list[Signal]
     place: Place
@@ -40,12 +36,14 @@ class Ingestion:
 
     def ingest(self, job: Job) -> None:
         """Raises Excluded, Unreadable or OSError, having stored nothing of the session."""
-        home, db = self._run.home, self._run.db
-        while reading := self._read(job, self._current_exclusions()):
-            with db.transaction():
+        while True:
+            news = self._read(job, self._current_exclusions())
+            if news is None:
+                return
+            with self._run.db.transaction():
                 # If the person has excluded something meanwhile, it is read again.
-                if self._excluded.stamp == exclusions.stamp(home):
-                    self._store(job, reading)
+                if self._excluded.stamp == exclusions.stamp(self._run.home):
+                    self._store(job, news)
                     return
 
     def _current_exclusions(self) -> Exclusions:
@@ -53,55 +51,47 @@ class Ingestion:
             self._excluded = exclusions.load(self._run.home, self._run.db)
         return self._excluded
 
-    def _read(self, job: Job, excluded: Exclusions) -> _Reading | None:
+    def _read(self, job: Job, excluded: Exclusions) -> _News | None:
         """None if nothing is new."""
         permit = Permit(self._run.home, job)
         cursor = self._run.db.transcripts.cursor(job.key)
         excluded.check_names(job.key, job.session_id, cursor.project)
         self._check_start(permit, excluded)
-        path = current_path(job.key)
-        status = os.stat(path)
+        stamp = source_of(job.key).stamp(job.key)
         is_remine = job.remine_at not in (0, cursor.remined_at)
         if is_remine or (cursor.skipped_older and not job.automatic):
             cursor = replace(cursor.rewound(), skipped_older=False)
-        if cursor.is_at_rest and cursor.file_stamp == cursors.file_stamp(status):
+        if cursor.is_at_rest and cursor.file_stamp == stamp.text:
             return None
-        with open_transcript(path) as file:
-            matches = fingerprint(file, cursor.offset_bytes) == cursor.fingerprint
-            was_rewritten = bool(cursor.offset_bytes) and not matches
-            if was_rewritten:
+        with open_session(job.key, _bookmark_of(cursor)) as reading:
+            if reading.was_rewritten:
                 cursor = cursor.rewound()
             builder = GuardedBuilder(excluded, permit.locate, cursor.state.get("builder"))
-            builder.seen_since = permit.seen_since(was_rewritten=was_rewritten)
             # What a fork has inherited stands at its start.
             if permit.may_be_a_fork and (builder.is_muted or not builder.turns):
                 builder.disabled_hashes = forks.disabled_hashes(excluded)
-            transcript = Transcript(file, job.key, cursor.offset_bytes, cursor.state.get("reader"))
-            for part in permit.parts(was_rewritten=was_rewritten):
-                if transcript.offset < part.until_bytes:
-                    builder.out_of_sight = not part.was_seen
-                    if builder.out_of_sight:
-                        builder.mute()
-                    transcript.read_until(part.until_bytes, builder.feed)
-            builder.has_missed |= part.until_bytes < status.st_size
-            transcript.check_recognised()
-            read_so_far = fingerprint(file, transcript.offset)
-        for note in transcript.notes:
-            self._run.summary.note(f"{path}: {note}")
-        if builder.has_left_out:
-            transcript.drop_open_calls()
+            _read_what_was_seen(reading, builder, permit, stamp)
+            if builder.has_left_out:
+                reading.drop_open_calls()
+            bookmark = reading.bookmark(builder.redact)
+        for note in reading.notes:
+            self._run.summary.note(f"{current_name(job.key)}: {note}")
         moved = replace(
             cursor,
-            offset_bytes=transcript.offset,
-            fingerprint=read_so_far,
-            state={"reader": transcript.saved(builder.redact), "builder": builder.saved()},
-            file_stamp=cursors.file_stamp(status),
+            offset_bytes=bookmark.position,
+            fingerprint=bookmark.fingerprint,
+            state={"reader": bookmark.memory, "builder": builder.saved()},
+            file_stamp=stamp.text,
             skipped_older=cursor.skipped_older or builder.has_missed,
             remined_at=job.remine_at or cursor.remined_at,
         )
-        signals = list(self._completed(builder.signals, job, status.st_mtime))
-        place = permit.home_place(builder.started_in, builder.remote)
-        return _Reading(moved, signals, place, is_remine, builder.inherited)
+        return _News(
+            cursor=moved,
+            signals=self._completed(builder.signals, job, stamp.modified_at),
+            place=permit.home_place(builder.started_in, builder.remote),
+            is_remine=is_remine,
+            inherited=builder.inherited,
+        )
 
     def _check_start(self, permit: Permit, excluded: Exclusions) -> None:
         if not permit.started_in:
@@ -114,28 +104,29 @@ class Ingestion:
                 self._run.db.projects.register(place)  # so that its folder is known once gone
             raise
 
-    def _store(self, job: Job, reading: _Reading) -> None:
+    def _store(self, job: Job, news: _News) -> None:
         db = self._run.db
-        project = reading.cursor.project
-        if reading.signals and not project:
-            project = db.projects.register(reading.place)
+        project = news.cursor.project
+        if news.signals and not project:
+            project = db.projects.register(news.place)
         self._excluded.check_names(project)
-        if reading.is_remine:
+        if news.is_remine:
             db.windows.reopen(job.key)
-        windows.store(db, job.key, project, reading.signals)
-        db.transcripts.save_cursor(replace(reading.cursor, project=project))
-        if reading.inherited:  # the host may delete the disabled session before its fork
-            for hashed in reading.inherited:
+        windows.store(db, job.key, project, news.signals)
+        db.transcripts.save_cursor(replace(news.cursor, project=project))
+        if news.inherited:  # the host may delete the disabled session before its fork
+            for hashed in news.inherited:
                 db.exclusions.add(ExclusionKind.WINDOW, hashed)
             exclusions.save(self._run.home, db)
 
-    def _completed(self, signals: list[Signal], job: Job, modified_at: float) -> Iterator[Signal]:
+    def _completed(self, signals: list[Signal], job: Job, modified_at: float) -> list[Signal]:
         """Fill in the session and the time where the records had none, or an impossible one."""
         latest = max((s.at for s in signals if isinstance(s, Window)), default=0.0)
         written_by = modified_at
         if clock.is_future(modified_at):
             written_by = clock.last_sound_time(self._run.home, self._run.db)
         written_by = min(written_by, time.time())
+        completed = []
         for index, signal in enumerate(signals):
             if isinstance(signal, Window):
                 at = signal.at or written_by
@@ -143,4 +134,27 @@ class Ingestion:
                     at = min(at, written_by - (len(signals) - index) / 1e6)  # keeps their order
                 session = signal.session or job.session_id or Path(job.key).stem
                 signal = signal._replace(session=session, at=at)
-            yield signal
+            completed.append(signal)
+        return completed
+
+
+def _bookmark_of(cursor: Cursor) -> Bookmark:
+    if not cursor.offset_bytes:  # a rewound cursor keeps its old fingerprint
+        return Bookmark(memory=cursor.state.get("reader"))
+    return Bookmark(cursor.offset_bytes, cursor.fingerprint, cursor.state.get("reader"))
+
+
+def _read_what_was_seen(
+    reading: Reading, builder: GuardedBuilder, permit: Permit, stamp: Stamp
+) -> None:
+    builder.seen_since = permit.seen_since(was_rewritten=reading.was_rewritten)
+    builder.seen_until = permit.seen_until(stamp.modified_at)
+    parts = permit.parts(was_rewritten=reading.was_rewritten)
+    for part in parts:
+        if reading.position < part.until:
+            builder.out_of_sight = not part.was_seen
+            if builder.out_of_sight:
+                builder.mute()
+            reading.read(builder.feed, part.until)
+    if parts[-1].until < stamp.size:
+        builder.has_missed = True

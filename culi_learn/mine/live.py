@@ -1,8 +1,8 @@
 """How often a session that is still going may lead to a call."""
 
-import os
 import time
 
+from culi_learn.hosts.transcript import stamp_of
 from culi_learn.mine.plan import Batch
 from culi_learn.queue.inbox import Job
 from culi_learn.store.database import Database
@@ -14,33 +14,41 @@ _HOUR_SECS = 3600
 
 
 def is_live(job: Job) -> bool:
-    """A killed client never says that its session has ended, but its file stops changing."""
-    try:
-        return job.live and abs(time.time() - os.path.getmtime(job.transcript_path)) < _HOUR_SECS
-    except OSError:
+    """A killed client never says that its session has ended, but the session stops changing."""
+    if not job.live:
         return False
+    stamp = stamp_of(job.key)
+    return stamp is not None and abs(time.time() - stamp.modified_at) < _HOUR_SECS
 
 
 def allowed(db: Database, live: set[str], pending: list[Pending]) -> list[Pending]:
     """Leave out the live sessions that have had a call too lately. One with no newly typed turn
     only rides along with another's call."""
     too_soon = {key for key in live if _is_too_soon(_recent_calls(db, key))}
-    quiet = live - {w.transcript for w in pending if w.kind == "turn" and not w.rides_along}
-    return [
-        window._replace(opening=True, cue="") if window.transcript in quiet else window
-        for window in pending
-        if window.transcript not in too_soon
-    ]
+    quiet = set(live)
+    for window in pending:
+        if window.kind == "turn" and not window.rides_along:
+            quiet.discard(window.transcript)
+    kept = []
+    for window in pending:
+        if window.transcript in too_soon:
+            continue
+        if window.transcript in quiet:
+            window = window._replace(opening=True, cue="")
+        kept.append(window)
+    return kept
 
 
 def one_call_each(batches: list[Batch], live: set[str]) -> list[Batch]:
     """What does not fit a live session's first call waits for its next."""
-    kept, served = [], set[str]()
+    kept = []
+    served: set[str] = set()
     for batch in batches:
-        batch = [window for window in batch if window.transcript not in served]
-        served |= live & {window.transcript for window in batch}
-        kept.append(batch)
-    return [batch for batch in kept if batch]
+        unserved = [window for window in batch if window.transcript not in served]
+        if unserved:
+            kept.append(unserved)
+        served |= live & {window.transcript for window in unserved}
+    return kept
 
 
 def record_call(db: Database, transcript: str) -> None:
@@ -54,4 +62,6 @@ def _recent_calls(db: Database, transcript: str) -> list[float]:
 
 
 def _is_too_soon(calls: list[float]) -> bool:
-    return len(calls) >= _CALLS_AN_HOUR or time.time() - max([0, *calls]) < _BETWEEN_CALLS_SECS
+    if len(calls) >= _CALLS_AN_HOUR:
+        return True
+    return time.time() - max(calls, default=0) < _BETWEEN_CALLS_SECS

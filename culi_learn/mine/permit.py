@@ -1,10 +1,10 @@
-"""Which parts of a job's transcript may be read, and which project they belong to."""
+"""Which parts of a job's session may be read, and which project they belong to."""
 
 import math
 import os
-from collections.abc import Iterator
 from typing import NamedTuple
 
+from culi_learn.hosts.transcript import source_of
 from culi_learn.privacy import sightings
 from culi_learn.privacy.exclusions import Excluded
 from culi_learn.queue.inbox import Job
@@ -13,7 +13,7 @@ from culi_learn.system.place import Place, locate
 
 
 class Part(NamedTuple):
-    until_bytes: float
+    until: float  # a position in the session
     was_seen: bool
 
 
@@ -25,6 +25,8 @@ class Permit:
         self._sighting = sightings.load(home, job.parent or job.key)
         if job.automatic and self._sighting is None:
             raise Excluded
+        # A subagent's sighting is its parent's, whose positions mean nothing in it.
+        self._has_positions = source_of(job.key).hook_knows_position and not job.parent
         self.started_in = job.cwd
         self.noted_place: Place | None = None
         if self._sighting:
@@ -37,28 +39,39 @@ class Permit:
     def may_be_a_fork(self) -> bool:
         return not (self._sighting and self._sighting.is_fresh)
 
-    def parts(self, *, was_rewritten: bool) -> Iterator[Part]:
+    def parts(self, *, was_rewritten: bool) -> list[Part]:
+        """In order. What lies beyond the last is not read at all."""
         sighting = self._sighting
-        if not (sighting and self._job.automatic) or self._job.parent:
-            yield Part(math.inf, was_seen=True)
-            return
+        if not (sighting and self._job.automatic and self._has_positions):
+            return [Part(math.inf, was_seen=True)]
+        parts = []
         if not was_rewritten:
             for start, end in sighting.gaps:
-                yield Part(start, was_seen=True)
-                yield Part(end, was_seen=False)
+                parts.append(Part(start, was_seen=True))
+                parts.append(Part(end, was_seen=False))
         if sighting.closed_at:
-            yield Part(sighting.closed_bytes, was_seen=True)
+            parts.append(Part(sighting.closed_bytes, was_seen=True))
         else:
-            yield Part(math.inf, was_seen=True)
+            parts.append(Part(math.inf, was_seen=True))
+        return parts
 
     def seen_since(self, *, was_rewritten: bool) -> float:
-        """Where bytes cannot mark what the hook missed, time does."""
+        """Where positions cannot mark what the hook missed, time does."""
         sighting = self._sighting
         if not (sighting and self._job.automatic):
             return 0.0
-        if was_rewritten or self._job.parent:
+        if was_rewritten or not self._has_positions:
             return max(sighting.inherits_until, sighting.last_gap_ended_at)
         return sighting.inherits_until
+
+    def seen_until(self, modified_at: float) -> float:
+        """When a session without positions left our sight, if it has gone on since."""
+        sighting = self._sighting
+        if not (sighting and self._job.automatic) or self._has_positions or self._job.parent:
+            return math.inf
+        if 0 < sighting.closed_at < modified_at:
+            return sighting.closed_at
+        return math.inf
 
     def home_place(self, started_in: str, remote: str) -> Place:
         """The hook's note is the truth, whatever stands at that path now."""
@@ -68,8 +81,10 @@ class Permit:
 
     def locate(self, folder: str, remote: str) -> Place:
         """Any folder that the session has worked in."""
-        if self._sighting and (noted := self._sighting.place_of(folder)):
-            return noted
+        if self._sighting:
+            noted = self._sighting.place_of(folder)
+            if noted:
+                return noted
         found = locate(folder, remote)
         if self.noted_place:
             for checkout in self.noted_place.aliases_of("dir"):

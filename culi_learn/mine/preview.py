@@ -13,7 +13,7 @@ from culi_learn.privacy.exclusions import Excluded
 from culi_learn.queue import inbox, spool
 from culi_learn.queue.inbox import Job
 from culi_learn.run import Preview, ProjectShare, Run
-from culi_learn.transcripts.records import Unreadable
+from culi_learn.transcripts.source import Unreadable
 
 
 def preview(run: Run, asked: list[Job]) -> None:

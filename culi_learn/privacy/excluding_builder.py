@@ -1,5 +1,6 @@
 """A window builder that leaves out what the person has excluded."""
 
+import math
 from collections.abc import Callable
 
 from culi_learn.cards.dictation import dictated
@@ -11,7 +12,7 @@ from culi_learn.system.digest import digest
 from culi_learn.system.place import Place
 from culi_learn.system.text import one_line
 from culi_learn.transcripts.events import AgentText, Context, Rejection, ToolCall, Turn
-from culi_learn.transcripts.reader import Record, Redact
+from culi_learn.transcripts.source import Memory, Redact
 
 
 class GuardedBuilder(WindowBuilder):
@@ -26,7 +27,7 @@ class GuardedBuilder(WindowBuilder):
         self,
         excluded: Exclusions,
         locate: Callable[[str, str], Place],
-        state: Record | None = None,
+        state: Memory | None = None,
         redact: Redact | None = None,
     ) -> None:
         super().__init__(state, redact)
@@ -34,6 +35,7 @@ class GuardedBuilder(WindowBuilder):
         self._locate = locate
         self.out_of_sight = False  # no hook saw the records that come now
         self.seen_since = 0.0  # no hook saw the turns before this time
+        self.seen_until = math.inf  # or after this one
         self.disabled_hashes: frozenset[str] = frozenset()
         self.inherited: set[str] = set()  # those of `disabled_hashes` that were met
         self.has_left_out = self.is_muted
@@ -103,11 +105,14 @@ class GuardedBuilder(WindowBuilder):
 
     def _keeps_window(self, index: int) -> bool:
         """Check the window that was just made, if one was, and note where it was made."""
-        if index == len(self.signals) or not isinstance(window := self.signals[index], Window):
+        if index == len(self.signals):
+            return False
+        window = self.signals[index]
+        if not isinstance(window, Window):
             return False
         if not self.disabled_hashes.isdisjoint(window.hashes):
             self.inherited.update(window.hashes)
-        elif window.at < self.seen_since:
+        elif not self._was_seen(window):
             self.has_missed = True
         elif self._excluded.hashes.isdisjoint(window.hashes):
             self.signals[index] = window._replace(folder=self._folder)
@@ -115,6 +120,11 @@ class GuardedBuilder(WindowBuilder):
         del self.signals[index]
         self.mute()
         return False
+
+    def _was_seen(self, window: Window) -> bool:
+        if not window.at:  # it could lie on either side of a limit
+            return not self.seen_since and self.seen_until == math.inf
+        return self.seen_since <= window.at <= self.seen_until
 
     def _is_ignored(self, folder: str) -> bool:
         ignored = self._excluded.ignored

@@ -1,34 +1,33 @@
 """A fork copies its parent's history, also from a session that was disabled."""
 
-import os
 from contextlib import suppress
 from functools import lru_cache
 
-from culi_learn.hosts.discovery import current_path
-from culi_learn.hosts.transcript import Transcript
+from culi_learn.hosts.transcript import open_session, stamp_of
 from culi_learn.privacy.exclusions import Exclusions
-from culi_learn.queue.cursors import file_stamp
 from culi_learn.signals.builder import WindowBuilder
 from culi_learn.signals.window import Retraction
-from culi_learn.transcripts.records import Unreadable, open_transcript
+from culi_learn.transcripts.source import Stamp, Unreadable
 
 
 def disabled_hashes(excluded: Exclusions) -> frozenset[str]:
     """The hashes by which a copy of a disabled session is known. None of its words are kept."""
-    files = []
-    for path in map(current_path, excluded.disabled_transcripts):
-        with suppress(OSError):
-            files.append((path, file_stamp(os.stat(path))))
-    return _hashes_in(tuple(files))
+    sessions = []
+    for key in excluded.disabled_transcripts:
+        stamp = stamp_of(key)
+        if stamp is not None:
+            sessions.append((key, stamp))
+    return _hashes_in(tuple(sessions))
 
 
 @lru_cache(maxsize=1)
-def _hashes_in(files: tuple[tuple[str, str], ...]) -> frozenset[str]:
+def _hashes_in(sessions: tuple[tuple[str, Stamp], ...]) -> frozenset[str]:
+    """The stamps are there so that a changed session is read again."""
     hashes: set[str] = set()
-    for path, _ in files:
+    for key, _ in sessions:
         builder = WindowBuilder(redact=str)
-        with suppress(Unreadable, OSError), open_transcript(path) as file:
-            Transcript(file, path).read(builder.feed)
+        with suppress(Unreadable, OSError), open_session(key) as reading:
+            reading.read(builder.feed)
         for signal in builder.signals:
             if not isinstance(signal, Retraction):
                 hashes.update(signal.hashes)

@@ -1,12 +1,11 @@
 """How long each thing is kept, so that the home does not grow with every session."""
 
-import os
 import time
 from pathlib import Path
 
 from culi_learn.cards import clock
 from culi_learn.cards.clock import DAY_SECS
-from culi_learn.hosts.discovery import current_path
+from culi_learn.hosts.transcript import stamp_of
 from culi_learn.privacy import sightings
 from culi_learn.queue import inbox
 from culi_learn.store.database import Database
@@ -40,7 +39,7 @@ def _drop_traces(db: Database, queued: set[str], cutoff: float) -> None:
     db.windows.delete_wordless(cutoff)
     db.deliveries.fold_before(cutoff)
     for path in db.transcripts.without_windows():
-        is_gone = not os.path.exists(current_path(path))
+        is_gone = stamp_of(path) is None
         if is_gone and path not in queued and db.transcripts.cursor(path).modified_at < cutoff:
             db.transcripts.delete(path)
     suspects = db.transcripts.breaks.get()
@@ -59,7 +58,7 @@ def _drop_sightings(home: Home, queued: set[str], cutoff: float) -> None:
         if sighting.closed_at:
             is_stale = sighting.closed_at < cutoff
         else:
-            never_written = not os.path.exists(sighting.transcript)
+            never_written = stamp_of(sighting.transcript) is None
             is_stale = never_written and sighting.first_seen_ns / 1e9 < cutoff
         if is_stale and sighting.transcript not in queued:
             sightings.drop(home, sighting.transcript)

@@ -1,5 +1,8 @@
 """What this home's hook has seen of each session. An automatic run reads nothing else.
 
+A position is a point in a session that the hook can take cheaply: the size of its file. For a
+session that is no file it is always 0, and only the times here count.
+
 Hooks write these notes, so this imports next to nothing.
 """
 
@@ -31,12 +34,12 @@ class Sighting:
         self.is_fresh: bool = fields.get("is_fresh", False)
         # Each folder that it worked in, with the root and the aliases of the repository there.
         self.places: dict[str, list[Any]] = fields.get("places", {})
-        # The parts of the transcript that were written out of sight, as [from, to] in bytes.
+        # The parts of the session that were written out of sight, as positions [from, to].
         self.gaps: list[list[int]] = fields.get("gaps", [])
         self.last_gap_ended_at: float = fields.get("last_gap_ended_at", 0.0)
-        # A fork's history may be written after the hook has run, so bytes cannot mark it.
+        # A fork's history may be written after the hook has run, so no position can mark it.
         self.inherits_until: float = fields.get("inherits_until", 0.0)
-        # When it was last in sight, and the transcript's size then. 0 while it still is.
+        # When it was last in sight, and its position then. 0 while it still is.
         self.closed_at: float = fields.get("closed_at", 0.0)
         self.closed_bytes: int = fields.get("closed_bytes", 0)
         self.is_ignored: bool = fields.get("is_ignored", False)
@@ -52,19 +55,21 @@ class Sighting:
             oldest = next(known for known in self.places if known != self.started_in)
             del self.places[oldest]
 
-    def close(self, size_bytes: int) -> None:
+    def close(self, position: int) -> None:
         self.closed_at = time.time()
-        self.closed_bytes = size_bytes
+        self.closed_bytes = position
 
     def reopen(self) -> None:
         self.closed_at = 0.0
         self.closed_bytes = 0
 
-    def note_gap(self, size_bytes: int) -> None:
+    def note_gap(self, position: int) -> None:
         """Leave out what was written between the closing and now."""
-        if size_bytes <= self.closed_bytes:
+        if not position:
+            self.last_gap_ended_at = time.time()
+        if position <= self.closed_bytes:
             return
-        self.gaps.append([self.closed_bytes, size_bytes])
+        self.gaps.append([self.closed_bytes, position])
         self.last_gap_ended_at = time.time()
         if len(self.gaps) > _MOST_GAPS:
             oldest = self.gaps.pop(0)
@@ -76,8 +81,12 @@ def load(home: Home, transcript: str) -> Sighting | None:
 
 
 def load_all(home: Home) -> list[Sighting]:
-    found = (_read(os.path.join(home.seen, name)) for name in json_names(home.seen))
-    return [sighting for sighting in found if sighting]
+    found = []
+    for name in json_names(home.seen):
+        sighting = _read(os.path.join(home.seen, name))
+        if sighting:
+            found.append(sighting)
+    return found
 
 
 def save(home: Home, sighting: Sighting) -> None:

@@ -1,6 +1,5 @@
 """What a guard would have stopped in past sessions."""
 
-import os
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,7 +7,7 @@ from dataclasses import dataclass, field
 
 from culi_learn.cards.guards.matching import violated
 from culi_learn.hosts import discovery
-from culi_learn.hosts.transcript import Transcript
+from culi_learn.hosts.transcript import current_name, open_session, stamp_of
 from culi_learn.privacy import exclusions
 from culi_learn.privacy.excluding_builder import GuardedBuilder
 from culi_learn.privacy.exclusions import Excluded
@@ -18,7 +17,7 @@ from culi_learn.store.database import Database
 from culi_learn.system.home import Home
 from culi_learn.system.text import head, one_line
 from culi_learn.transcripts import events
-from culi_learn.transcripts.records import Unreadable, open_transcript
+from culi_learn.transcripts.source import Unreadable
 
 _LATEST_SESSIONS = 200
 
@@ -38,28 +37,39 @@ def past_matches(
     step: Callable[[str, int, int], None],
 ) -> History:
     """Over the latest sessions of the project, or of all projects if it is ""."""
-    known = map(discovery.current_path, db.transcripts.stamps())
-    paths = filter(os.path.isfile, {*discovery.kept_by_hosts(), *known})
-    history, excluded = History(), exclusions.load(home, db)
+    history = History()
+    excluded = exclusions.load(home, db)
 
     def feed(event: events.Event) -> None:
         if isinstance(event, events.Context):
-            opens = project and event.cwd and not session.started_in
+            is_first_folder = event.cwd and not session.started_in
             session.on_context(event)
-            if opens and db.projects.find(cached_locate(event.cwd, event.remote)) != project:
-                raise Excluded
+            if project and is_first_folder:
+                place = cached_locate(event.cwd, event.remote)
+                if db.projects.find(place) != project:
+                    raise Excluded
         elif isinstance(event, events.ToolCall) and event.tool == "shell":
             history.commands += 1
             if violated(patterns, event.target):
                 history.matched[head(one_line(redact(event.target)), 200)] += 1
 
-    for path in sorted(paths, key=os.path.getmtime, reverse=True):
+    for key in _latest_first(db):
         step("Reading", history.sessions, _LATEST_SESSIONS)
-        with suppress(Excluded, Unreadable, OSError), open_transcript(path) as file:
-            excluded.check_names(path)
+        with suppress(Excluded, Unreadable, OSError):
+            excluded.check_names(key)
             session = GuardedBuilder(excluded, cached_locate)
-            Transcript(file, path).read(feed)
+            with open_session(key) as reading:
+                reading.read(feed)
             history.sessions += 1
         if history.sessions == _LATEST_SESSIONS:
             break
     return history
+
+
+def _latest_first(db: Database) -> list[str]:
+    modified_ns = {}
+    for key in (*discovery.kept_by_hosts(), *map(current_name, db.transcripts.stamps())):
+        stamp = stamp_of(key)
+        if stamp is not None:
+            modified_ns[key] = stamp.modified_ns
+    return sorted(modified_ns, key=lambda key: modified_ns[key], reverse=True)

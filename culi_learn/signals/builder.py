@@ -18,15 +18,16 @@ from culi_learn.signals.window import AlsoKnownAs, Retraction, Signal, Window
 from culi_learn.system.digest import digest
 from culi_learn.system.text import head, one_line, tail
 from culi_learn.transcripts import events
-from culi_learn.transcripts.reader import Record, Redact, checksum, remember
+from culi_learn.transcripts.memory import checksum, remember
+from culi_learn.transcripts.source import Memory, Redact
 
 _CONTEXT_CHARS = 150
 _MAX_TURN_CHARS = 200_000
 
 
 class WindowBuilder:
-    def __init__(self, state: Record | None = None, redact: Redact | None = None) -> None:
-        self._memory: Record = copy.deepcopy(state) if state else {}
+    def __init__(self, state: Memory | None = None, redact: Redact | None = None) -> None:
+        self._memory: Memory = copy.deepcopy(state) if state else {}
         self.signals: list[Signal] = []
         self._requests: RequestWatcher | None = None
         if redact is None:
@@ -71,7 +72,7 @@ class WindowBuilder:
         if handler := self.handlers.get(type(event)):
             handler(event)
 
-    def saved(self) -> Record:
+    def saved(self) -> Memory:
         text, action = self._agent_context()
         return {**self._memory, "agent_text": text, "agent_action": action}
 

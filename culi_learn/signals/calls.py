@@ -11,7 +11,8 @@ from culi_learn.signals.same_task import MAX_COMMAND_CHARS, FailedCommand, bare,
 from culi_learn.system.text import head, one_line
 from culi_learn.transcripts.cutting import MAX_TARGET_CHARS, ends
 from culi_learn.transcripts.events import ToolCall
-from culi_learn.transcripts.reader import Record, remember
+from culi_learn.transcripts.memory import remember
+from culi_learn.transcripts.source import Memory
 
 LOOP_REPEATS = 3
 _MAX_SHOWN_CHARS = 400
@@ -37,10 +38,10 @@ class Finding(NamedTuple):
 
 
 class CallWatcher:
-    def __init__(self, memory: Record, redact: Callable[[str], str]) -> None:
+    def __init__(self, memory: Memory, redact: Callable[[str], str]) -> None:
         self._memory, self._redact = memory, redact
         self.seen, self.classes = 0, Counter[str]()  # of this read alone
-        self._failures: dict[str, Record] = memory.setdefault("failures", {})
+        self._failures: dict[str, Memory] = memory.setdefault("failures", {})
         # Successful calls since the last change: signature -> [first id, output checksum, repeats].
         self._repeated: dict[str, list[Any]] = memory.setdefault("repeated", {})
 
@@ -128,7 +129,7 @@ def _tokens(call: ToolCall) -> int:
     return (min(len(call.target), MAX_TARGET_CHARS) + call.output_chars) // _CHARS_PER_TOKEN
 
 
-def _fix(entry: Record, call: ToolCall, target: str) -> tuple[str, str] | None:
+def _fix(entry: Memory, call: ToolCall, target: str) -> tuple[str, str] | None:
     failed, failure = entry["target"], entry["failure"]
     if call.tool == "read":
         return (
@@ -150,6 +151,6 @@ def _fix(entry: Record, call: ToolCall, target: str) -> tuple[str, str] | None:
     return pair
 
 
-def _finding(entry: Record, at: str, failed: str, worked: str) -> Finding:
+def _finding(entry: Memory, at: str, failed: str, worked: str) -> Finding:
     details = (entry[key] for key in ("error", "failure", "repeats", "tokens"))
     return Finding(entry["id"], at, _shown(failed), worked, *details)

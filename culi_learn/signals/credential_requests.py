@@ -12,7 +12,8 @@ from culi_learn.redaction.redact import Redactor
 from culi_learn.signals.credential_replies import secrets_in
 from culi_learn.signals.request_words import ALTERNATIVE, ASKING
 from culi_learn.transcripts import events
-from culi_learn.transcripts.reader import Record, checksum, remember
+from culi_learn.transcripts.memory import checksum, remember
+from culi_learn.transcripts.source import Memory
 
 _MOST_OFFERED = 64
 _MOST_QUESTIONS = 8
@@ -25,7 +26,7 @@ _PROMPT_FAILURE = (
 
 
 class RequestWatcher:
-    def __init__(self, memory: Record, redactor: Redactor) -> None:
+    def __init__(self, memory: Memory, redactor: Redactor) -> None:
         self._memory = memory
         self._redactor = redactor
 
@@ -65,7 +66,7 @@ class RequestWatcher:
         if request := self._memory.get("questions", {}).pop(answer.question_id, None):
             self._learn(answer.text, request)
 
-    def _learn(self, reply: str, request: Record) -> None:
+    def _learn(self, reply: str, request: Memory) -> None:
         if request.get("implied") and len(reply.split()) > 1:
             return
         for secret in secrets_in(reply, phrase=request["phrase"]):
@@ -73,7 +74,7 @@ class RequestWatcher:
                 self._redactor.remember(secret)
 
 
-def _request_in(text: str) -> Record | None:
+def _request_in(text: str) -> Memory | None:
     """What a reply is to be read with, if the text asks for a credential."""
     if not names_credential(text):
         return None

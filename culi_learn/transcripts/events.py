@@ -1,15 +1,17 @@
-"""What every host's transcript is read into. Tuples, since a scan makes very many of them.
+"""What every host's transcript is read into. Structs, since a scan makes very many of them.
 
 `at` is the host's ISO timestamp, or empty. Text is neither redacted nor cut yet.
 """
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 Tool = Literal["shell", "read", "edit", "search", "other"]
 
 
-class Context(NamedTuple):
+class Context(Struct, frozen=True):
     """Sent before the first event, and whenever a field changes."""
 
     session: str  # a subagent gives its parent's
@@ -18,7 +20,7 @@ class Context(NamedTuple):
     remote: str = ""
 
 
-class Turn(NamedTuple):
+class Turn(Struct, frozen=True):
     """Words that a person typed."""
 
     id: str
@@ -27,24 +29,24 @@ class Turn(NamedTuple):
     via: Literal["typed", "queued", "rejection", "command", "answer"] = "typed"
 
 
-class Echo(NamedTuple):
+class Echo(Struct, frozen=True):
     """A second record of an earlier turn. A fork may inherit only this one."""
 
     original_id: str
     turn: Turn
 
 
-class Withdrawal(NamedTuple):
+class Withdrawal(Struct, frozen=True):
     """An earlier turn was edited or rewound, or proved to be a machine's."""
 
     turn_id: str
 
 
-class AgentText(NamedTuple):
+class AgentText(Struct, frozen=True):
     text: str
 
 
-class ToolCall(NamedTuple):
+class ToolCall(Struct, frozen=True):
     """A call together with its result."""
 
     id: str
@@ -57,7 +59,7 @@ class ToolCall(NamedTuple):
     output_chars: int
 
 
-class Question(NamedTuple):
+class Question(Struct, frozen=True):
     """What the agent asked through a question tool."""
 
     id: str
@@ -65,32 +67,32 @@ class Question(NamedTuple):
     options: tuple[str, ...]
 
 
-class Answer(NamedTuple):
+class Answer(Struct, frozen=True):
     """The reply to a question. It comes before the turn that holds the same words, if any."""
 
     question_id: str
     text: str
 
 
-class Rejection(NamedTuple):
+class Rejection(Struct, frozen=True):
     target: str
 
 
-class Interruption(NamedTuple):
+class Interruption(Struct, frozen=True):
     at: str
 
 
-class Compaction(NamedTuple):
+class Compaction(Struct, frozen=True):
     at: str
 
 
-class SubagentSummary(NamedTuple):
+class SubagentSummary(Struct, frozen=True):
     tool_calls: int | None
     tokens: int | None
     duration_ms: int | None
 
 
-class TokenUsage(NamedTuple):
+class TokenUsage(Struct, frozen=True):
     """A later event with the same id replaces the earlier one."""
 
     id: str

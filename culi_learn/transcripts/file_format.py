@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
+from culi_learn.transcripts.machine_text import MachineText
 from culi_learn.transcripts.reader import Reader
 
 
@@ -30,7 +31,8 @@ class Subagents(NamedTuple):
 
 
 class FileFormat(NamedTuple):
-    reader: type[Reader]
+    reader: type[Reader[Any]]
+    machine_text: MachineText
     folders: tuple[str, ...]  # globs, below the host's configuration folder
     other_logs: tuple[str, ...] = ()  # the names of its `.jsonl` files that are no sessions
     subagents: Subagents | None = None

@@ -2,27 +2,31 @@
 
 import copy
 import math
-from collections.abc import Iterable, Sequence
-from typing import IO
+from collections.abc import Sequence
+from typing import IO, Any
 
 from culi_learn.system.text import count
 from culi_learn.transcripts.events import Emit, Event
-from culi_learn.transcripts.file_format import FileFormat
-from culi_learn.transcripts.reader import Reader, Record
-from culi_learn.transcripts.records import OVERSIZED, Records, fingerprint
+from culi_learn.transcripts.machine_text import MachineText
+from culi_learn.transcripts.reader import Reader
+from culi_learn.transcripts.records import OVERSIZED, Parsed, Records, fingerprint
 from culi_learn.transcripts.source import START, Bookmark, Redact
 
-_BATCH_BYTES = 2**21
-_ODD_SHAPE = (AttributeError, IndexError, KeyError, TypeError, ValueError, RecursionError)
+# What a record of the right types can still cause, such as arguments that are not JSON.
+_ODD_VALUE = (AttributeError, IndexError, KeyError, TypeError, ValueError, RecursionError)
 
 
 class FileReading:
+    """The first record that one of the readers recognises decides whose the file is."""
+
     def __init__(
         self,
         file: IO[bytes],
         key: str,
-        formats: Sequence[FileFormat],
         bookmark: Bookmark,
+        *,
+        readers: Sequence[type[Reader[Any]]],
+        machine_text: MachineText,
         may_be_document: bool,
     ) -> None:
         self.was_rewritten = False
@@ -31,16 +35,17 @@ class FileReading:
             bookmark = START
         self._file = file
         self._key = key
-        self._formats = formats
+        self._readers = readers
+        self._machine_text = machine_text
         self._may_be_document = may_be_document
         self._records = Records(file, bookmark.position)
         self._memory = copy.deepcopy(bookmark.memory or {})
         self._events: list[Event] = []
         self._has_records = False
-        self._reader: Reader | None = None
-        for form in formats:
-            if form.reader.host == self._memory.get("host"):
-                self._start(form.reader)
+        self._reader: Reader[Any] | None = None
+        for kind in readers:
+            if kind.host == self._memory.get("host"):
+                self._start(kind)
 
     @property
     def host(self) -> str:
@@ -65,32 +70,21 @@ class FileReading:
         return self._reader is None and (self._has_records or bool(self.notes))
 
     def read(self, emit: Emit, until: float = math.inf) -> None:
-        self._records.until_bytes = until
-        records: Iterable[Record] = self._records
         if self._may_be_document and not self.position:
             document = self._records.document()
             if document is not None:
-                records = [document]
-        start = self.position
-        hand_over_at = 0
-        for record in records:
-            reader = self._reader or self._recognise(record)
-            if reader is None:
-                continue
-            try:
-                reader.feed(record)
-            except _ODD_SHAPE:
-                continue
-            # Batches keep each stage's code in the CPU's cache. The first are small, so that an
-            # excluded session is stopped at its start.
-            if self.position >= hand_over_at:
-                self._hand_over(emit)
-                hand_over_at = self.position + min(self.position - start, _BATCH_BYTES)
-        self._hand_over(emit)
+                self._feed(self._recognised([document]), emit)
+                return
+        for block in self._records.blocks(until):
+            if self._reader is None:
+                records = self._recognised(self._records.parse(block))
+            else:
+                records = self._records.decode(block, self._reader.shape)
+            self._feed(records, emit)
 
     def drop_open_calls(self) -> None:
-        for key in ("calls", "early_results"):
-            self._memory.get(key, {}).clear()
+        if self._reader is not None:
+            self._reader.drop_open_calls()
 
     def bookmark(self, redact: Redact) -> Bookmark:
         memory = self._memory
@@ -98,22 +92,34 @@ class FileReading:
             memory = {**self._reader.saved(redact), "host": self.host}
         return Bookmark(self.position, fingerprint(self._file, self.position), memory)
 
-    def _recognise(self, record: Record) -> Reader | None:
-        self._has_records = True
-        for form in self._formats:
-            if form.reader.recognises(record):
-                self._start(form.reader)
-                break
-        return self._reader
+    def _recognised(self, objects: list[Parsed]) -> list[Any]:
+        """The typed records, from the first that a reader knows."""
+        records = []
+        for parsed in objects:
+            self._has_records = True
+            for kind in self._readers:
+                if self._reader is None and kind.recognises(parsed):
+                    self._start(kind)
+            if self._reader is not None:
+                records.append(self._reader.shape.fit(parsed))
+        return records
 
-    def _start(self, kind: type[Reader]) -> None:
-        self._reader = kind(self._key, self._memory, self._events.append)
-        self._records.can_skip = kind.can_skip
+    def _start(self, kind: type[Reader[Any]]) -> None:
+        self._reader = kind(self._key, self._memory, self._events.append, self._machine_text)
 
-    def _hand_over(self, emit: Emit) -> None:
+    def _feed(self, records: list[Any], emit: Emit) -> None:
+        """One stage after the other, which keeps each stage's code in the CPU's cache."""
+        if self._reader is None:
+            return
+        feed = self._reader.feed
+        for record in records:
+            try:
+                feed(record)
+            except _ODD_VALUE:
+                continue
         for event in self._events:
             try:
                 emit(event)
-            except _ODD_SHAPE:
+            except _ODD_VALUE:
                 continue
         self._events.clear()

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import IO
 
+from culi_learn.transcripts import machine_text
 from culi_learn.transcripts.file_format import FileFormat
 from culi_learn.transcripts.file_reading import FileReading
 from culi_learn.transcripts.source import START, Bookmark, NotAFile, Stamp, Unreadable
 
 _SUFFIX = ".jsonl"
-_BUFFER_BYTES = 2**18
 
 
 class FileSessions:
@@ -24,6 +24,8 @@ class FileSessions:
         """`writers` names the hosts, for the person whose file is from none of them."""
         self.formats = formats
         self._writers = writers
+        # One host can import another's history, so each one's machine text is dropped from all.
+        self._machine_text = machine_text.joined(form.machine_text for form in formats)
         self._packings = [form.packing for form in formats if form.packing]
         self._documents = [form.documents for form in formats if form.documents]
         self._other_logs: set[str] = set()
@@ -67,7 +69,14 @@ class FileSessions:
         path = self.current_path(key)
         may_be_document = any(path.endswith(kind.suffix) for kind in self._documents)
         with self._open_unpacked(path) as file:
-            reading = FileReading(file, key, self.formats, bookmark, may_be_document)
+            reading = FileReading(
+                file,
+                key,
+                bookmark,
+                readers=[form.reader for form in self.formats],
+                machine_text=self._machine_text,
+                may_be_document=may_be_document,
+            )
             yield reading
         if reading.is_unrecognised:
             raise Unreadable(f"no record in it looks like {self._writers}")
@@ -103,7 +112,7 @@ class FileSessions:
         for packing in self._packings:
             if path.endswith(packing.suffix):
                 return packing.open(path)
-        return open(path, "rb", buffering=_BUFFER_BYTES)
+        return open(path, "rb")
 
 
 def files_below(folder: str) -> Iterator[str]:

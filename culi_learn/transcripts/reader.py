@@ -1,55 +1,68 @@
 """What the hosts' readers have in common."""
 
-from collections.abc import Callable
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 from zlib import crc32
 
-import orjson
+import msgspec
 
 from culi_learn.transcripts.cutting import MAX_TARGET_CHARS, ends
 from culi_learn.transcripts.events import Context, Emit, Question, Tool, ToolCall
+from culi_learn.transcripts.machine_text import MachineText
+from culi_learn.transcripts.memory import remember
+from culi_learn.transcripts.shapes import Fields, Shape
+from culi_learn.transcripts.source import Memory, Redact
 
-Record = dict[str, Any]
-Redact = Callable[[str], str]
-V = TypeVar("V")
-
-# Makes an event from all its fields, without the cost of a Python-level constructor.
-new_tuple = tuple.__new__
+R = TypeVar("R", bound=Fields)
 
 _MAX_OPEN_CALLS = 64
+_MAX_EARLY_RESULTS = 8
 _MAX_DONE_CALLS = 512
 
 
-class Reader:
+class Option(Fields):
+    label: str = ""
+
+
+class Asked(Fields):
+    """All hosts' question tools describe a question in these fields."""
+
+    id: str = ""
+    header: str = ""
+    question: str = ""
+    options: list[Option] = msgspec.field(default_factory=list)
+
+
+class Reader(Generic[R]):
     """Turns one host's records into events.
 
     All that a reader remembers is in `memory`, which `saved` makes into bounded JSON for the
-    cursor. So a file gives the same events however many reads it takes.
+    cursor. So a session gives the same events however many readings it takes.
     """
 
     host: ClassVar[str]
+    shape: ClassVar[Shape[Any]]
 
-    def __init__(self, path: str, memory: Record, emit: Emit) -> None:
-        self.path, self.memory, self.emit = path, memory, emit
+    def __init__(self, key: str, memory: Memory, emit: Emit, machine_text: MachineText) -> None:
+        self.key = key
+        self.memory = memory
+        self.emit = emit
+        self.typed_words = machine_text.typed_words
         self.context = Context(*memory.get("context", ("", "")))
-        self._calls: dict[str, list[Any]] = memory.setdefault("calls", {})
-        self._early_results: dict[str, list[Any]] = memory.setdefault("early_results", {})
+        # By the call's id: (tool, target, signature), and (at, failed, output, output_chars).
+        self._calls: dict[str, tuple[Tool, str, int]] = memory.setdefault("calls", {})
+        self._early_results: dict[str, tuple[str, bool, str, int]]
+        self._early_results = memory.setdefault("early_results", {})
         self._done: dict[str, int] = memory.setdefault("done", {})
 
     @staticmethod
-    def recognises(record: Record) -> bool:
+    def recognises(parsed: dict[str, Any]) -> bool:
+        """Whether a line of a file shows the file to be this host's."""
         raise NotImplementedError
 
-    def feed(self, record: Record) -> None:
-        """Read one record. One of an unexpected shape may raise, and is then passed over."""
+    def feed(self, record: R) -> None:
         raise NotImplementedError
 
-    @staticmethod
-    def can_skip(line: bytes) -> bool:
-        """Whether the bytes alone show that this line would give no event."""
-        return False
-
-    def saved(self, redact: Redact) -> Record:
+    def saved(self, redact: Redact) -> Memory:
         """Targets and outputs are held whole until now, so that they are cut after redaction."""
         calls = {}
         for call_id, (tool, target, signature) in self._calls.items():
@@ -57,16 +70,22 @@ class Reader:
         early = {}
         for call_id, (at, failed, output, chars) in self._early_results.items():
             early[call_id] = [at, failed, ends(redact(output)), chars]
-        return {**self.memory, "context": self.context, "calls": calls, "early_results": early}
+        here = self.context
+        context = [here.session, here.cwd, here.branch, here.remote and redact(here.remote)]
+        return {**self.memory, "context": context, "calls": calls, "early_results": early}
 
-    def move_to(self, session: object, cwd: object, branch: object, remote: str = "") -> None:
+    def drop_open_calls(self) -> None:
+        self._calls.clear()
+        self._early_results.clear()
+
+    def move_to(
+        self, session: str = "", cwd: str = "", branch: str | None = None, remote: str = ""
+    ) -> None:
+        """What is not given stays as it was. An empty branch means that there is none."""
         old = self.context
-        new = Context(
-            string(session) or old.session,
-            string(cwd) or old.cwd,
-            old.branch if branch is None else string(branch),
-            remote or old.remote,
-        )
+        if branch is None:
+            branch = old.branch
+        new = Context(session or old.session, cwd or old.cwd, branch, remote or old.remote)
         if new != old:
             self.context = new
             self.emit(new)
@@ -76,61 +95,43 @@ class Reader:
             return
         signature = crc32(target.encode())
         if tool != "shell":
-            signature = crc32(orjson.dumps(arguments), signature)
-        self._calls[call_id] = [tool, target, signature]
-        if len(self._calls) > _MAX_OPEN_CALLS:
-            del self._calls[next(iter(self._calls))]
+            signature = crc32(msgspec.json.encode(arguments), signature)
+        remember(self._calls, call_id, (tool, target, signature), _MAX_OPEN_CALLS)
         if call_id in self._early_results:
             self.call_ended(call_id, *self._early_results.pop(call_id))
 
     def call_ended(self, call_id: str, at: str, failed: bool, output: str, chars: int = 0) -> bool:
-        """Return whether the result met its call."""
+        """Return whether the result is new, as opposed to history that was written again."""
         chars = chars or len(output)
-        if call := self._calls.pop(call_id, None):
+        call = self._calls.pop(call_id, None)
+        if call is not None:
+            tool, target, signature = call
             remember(self._done, call_id, 0, _MAX_DONE_CALLS)
-            self.emit(new_tuple(ToolCall, (call_id, at, *call, failed, output, chars)))
-        elif call_id not in self._done:
-            remember(self._early_results, call_id, [at, failed, output, chars], 8)
-        return call is not None
+            self.emit(ToolCall(call_id, at, tool, target, signature, failed, output, chars))
+            return True
+        if call_id in self._done:
+            return False
+        remember(self._early_results, call_id, (at, failed, output, chars), _MAX_EARLY_RESULTS)
+        return True
 
     def call_dropped(self, call_id: str) -> str:
         """Close a call that has no outcome, and return its target."""
         remember(self._done, call_id, 0, _MAX_DONE_CALLS)
-        call = self._calls.pop(call_id, None)
-        return call[1] if call else ""
+        if call_id not in self._calls:
+            return ""
+        _, target, _ = self._calls.pop(call_id)
+        return target
 
-    def asked(self, question_id: str, question: Record) -> None:
-        """All hosts' question tools describe a question in the same fields."""
-        text = f"{string(question.get('header'))} {string(question.get('question'))}"
-        options = tuple(string(option.get("label")) for option in question.get("options") or ())
-        self.emit(Question(question_id, text, options))
+    def asked(self, question_id: str, question: Asked) -> None:
+        options = tuple(option.label for option in question.options)
+        self.emit(Question(question_id, f"{question.header} {question.question}", options))
 
     def is_done(self, call_id: str) -> bool:
         return call_id in self._done
 
 
-def remember(table: dict[str, V], key: str, value: V, limit: int) -> None:
-    table[key] = value
-    if len(table) > limit:
-        del table[next(iter(table))]
-
-
-def checksum(text: str) -> int:
-    return crc32(text.encode())
-
-
 def string(value: object) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def number(value: object) -> int:
-    return value if isinstance(value, int) else 0
-
-
-def text_of(content: object) -> str:
-    """The text of a string, a block or a list of blocks."""
-    if isinstance(content, str):
-        return content
-    if isinstance(content, list):
-        return "\n".join(filter(None, map(text_of, content)))
-    return string(content.get("text")) if isinstance(content, dict) else ""
+    """For a tool's arguments, whose types no record can name."""
+    if isinstance(value, str):
+        return value
+    return ""

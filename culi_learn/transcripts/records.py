@@ -1,50 +1,26 @@
-"""JSON records from a transcript's bytes, in bounded memory."""
+"""JSON records from a file's bytes, in bounded memory."""
 
 import hashlib
+import io
 import json
-import math
-import os
-import re
-import stat
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import IO, cast
+from collections.abc import Iterator
+from typing import IO, Any
 
+import msgspec
 import orjson
 
-from culi_learn.transcripts.reader import Record
-from culi_learn.transcripts.source import NotAFile as NotAFile
-from culi_learn.transcripts.source import Unreadable as Unreadable
+from culi_learn.transcripts.shapes import Shape
+from culi_learn.transcripts.source import Unreadable
+
+Parsed = dict[str, Any]
 
 MAX_RECORD_BYTES = 64 * 2**20
 MAX_RECORD_VALUES = 2_000_000  # each takes far more memory than its bytes
 OVERSIZED = "over 64 MB or two million values"
-_CHUNK_BYTES = 2**22
-_WORTH_SKIPPING_BYTES = 1200  # a shorter line is parsed as fast as it is recognised
+_BLOCK_BYTES = 2**19
+_LONG_LINE_BYTES = 2**21  # a block and this much more cannot pass either limit
 _FINGERPRINT_BYTES = 4096
-_NEWLINE = ord("\n")
-_GLUED = re.compile(rb"\}\{")  # two records can share a line, and the second may matter
-
-
-@contextmanager
-def open_transcript(path: str) -> Iterator[IO[bytes]]:
-    """Open a transcript, plain or compressed. Offsets count unpacked bytes."""
-    if not stat.S_ISREG(os.stat(path).st_mode):
-        raise NotAFile("it is not a regular file")
-    if not path.endswith(".zst"):
-        with open(path, "rb", buffering=2**18) as file:
-            yield file
-        return
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
-    try:
-        with zstd.open(path, "rb") as unpacked:
-            yield cast(IO[bytes], unpacked)
-    except (zstd.ZstdError, EOFError) as error:
-        raise Unreadable(f"its compression is damaged: {error}") from error
+_REFUSED = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
 def fingerprint(file: IO[bytes], offset: int) -> str:
@@ -58,61 +34,92 @@ def fingerprint(file: IO[bytes], offset: int) -> str:
 
 
 class Records:
-    """Iterates from `offset`, which always stands after the last whole line."""
+    """`offset` always stands after the last whole line that was handed out."""
 
     def __init__(self, file: IO[bytes], offset: int) -> None:
         self._file = file
         self.offset = offset
-        self.can_skip: Callable[[bytes], bool] = lambda line: False
-        self.until_bytes = math.inf  # no line that starts here or later is read
         self.oversized = 0
         self.malformed = 0
 
-    def document(self) -> Record | None:
+    def document(self) -> Parsed | None:
         """The whole file as one object, if that is what it holds."""
         self._file.seek(0)
         data = self._file.read(MAX_RECORD_BYTES + 1)
         if len(data) > MAX_RECORD_BYTES or _has_too_many_values(data):
             raise Unreadable(f"it is one record of {OVERSIZED}")
-        values = _salvage(data)
-        if not values or len(values) > 1:
+        objects = _objects_in(data)
+        if not objects or len(objects) > 1:
             return None
         self.offset = len(data)
-        return values[0]
+        return objects[0]
 
-    def __iter__(self) -> Iterator[Record]:
-        self._file.seek(self.offset)
-        readline, loads, glued = self._file.readline, orjson.loads, _GLUED.search
-        while self.offset < self.until_bytes and (line := readline(_CHUNK_BYTES)):
-            if line[-1] == _NEWLINE:
-                if len(line) > _WORTH_SKIPPING_BYTES and self.can_skip(line) and not glued(line):
-                    self.offset += len(line)
+    def blocks(self, until: float) -> Iterator[bytes]:
+        """The lines that start before `until`, many at a time.
+
+        The first blocks are small, so that an excluded session is stopped at its start.
+        """
+        start = self.offset
+        self._file.seek(start)
+        while self.offset < until:
+            size = int(min(self.offset - start, _BLOCK_BYTES, until - self.offset - 1))
+            block = self._file.read(size) + self._file.readline(_LONG_LINE_BYTES)
+            end = block.rfind(b"\n") + 1
+            if end:
+                self.offset += end
+                yield block[:end]
+            if block.endswith(b"\n"):
+                continue
+            line = block[end:]
+            if len(line) >= _LONG_LINE_BYTES:
+                line = self._long_line(len(line))
+                if not line:
                     continue
-            elif len(line) == _CHUNK_BYTES and not (line := self._long_line()):
-                continue
-            try:
-                record = loads(line)
-            except orjson.JSONDecodeError:
-                record = None
-            if type(record) is dict:
-                self.offset += len(line)
-                yield record
-                continue
-            salvaged = _salvage(line)
-            if salvaged is None and line[-1] != _NEWLINE:
-                return  # the host is still writing it
+            is_whole = line.endswith(b"\n")
+            if not is_whole and not (line and _objects_in(line) is not None):
+                return  # the file ends here, or the host is still writing this line
             self.offset += len(line)
-            self.malformed += salvaged is None
-            yield from salvaged or ()
+            yield line
 
-    def _long_line(self) -> bytes:
-        """Measure a long line before holding it. One past the limit is skipped, giving b""."""
-        size, chunk = _CHUNK_BYTES, b""
-        while not chunk.endswith(b"\n") and (chunk := self._file.readline(_CHUNK_BYTES)):
+    def parse(self, block: bytes) -> list[Parsed]:
+        """For a block whose host is not known yet."""
+        parsed = []
+        for line in io.BytesIO(block):
+            parsed += self._parse_line(line)
+        return parsed
+
+    def decode(self, block: bytes, shape: Shape[Any]) -> list[Any]:
+        try:
+            return shape.decoder.decode_lines(block)
+        except _REFUSED:
+            return self._decode_each_line(block, shape)
+
+    def _decode_each_line(self, block: bytes, shape: Shape[Any]) -> list[Any]:
+        records = []
+        for line in io.BytesIO(block):
+            try:
+                records.append(shape.decoder.decode(line))
+            except _REFUSED:
+                records += map(shape.fit, self._parse_line(line))
+        return records
+
+    def _parse_line(self, line: bytes) -> list[Parsed]:
+        objects = _objects_in(line)
+        if objects is None:
+            self.malformed += 1
+            return []
+        return objects
+
+    def _long_line(self, size: int) -> bytes:
+        """Measure the rest of a line before holding it. One past a limit is skipped, giving b""."""
+        while chunk := self._file.readline(_LONG_LINE_BYTES):
             size += len(chunk)
+            if chunk.endswith(b"\n"):
+                break
         if size <= MAX_RECORD_BYTES:
             self._file.seek(self.offset)
-            if not _has_too_many_values(line := self._file.read(size)):
+            line = self._file.read(size)
+            if not _has_too_many_values(line):
                 return line
         self.offset += size
         self.oversized += 1
@@ -120,23 +127,35 @@ class Records:
 
 
 def _has_too_many_values(data: bytes) -> bool:
-    return max(map(data.count, (b",", b"[", b"{"))) > MAX_RECORD_VALUES
+    return any(data.count(sign) > MAX_RECORD_VALUES for sign in (b",", b"[", b"{"))
 
 
-def _salvage(data: bytes) -> list[Record] | None:
+def _objects_in(data: bytes) -> list[Parsed] | None:
+    """None if it holds anything but JSON objects."""
+    try:
+        value = orjson.loads(data)
+    except orjson.JSONDecodeError:
+        return _salvage(data)
+    if isinstance(value, dict):
+        return [value]
+    return None
+
+
+def _salvage(data: bytes) -> list[Parsed] | None:
     """Objects from what orjson refuses: several on a line, bad UTF-8, half a surrogate pair."""
-    text, decoder = data.decode("utf-8-sig", "replace").strip(), json.JSONDecoder()
-    records, position = [], 0
+    text = data.decode("utf-8-sig", "replace").strip()
+    decoder = json.JSONDecoder()
+    objects = []
+    position = 0
     try:
         while position < len(text):
             value, position = decoder.raw_decode(text, position)
             if not isinstance(value, dict):
                 return None
-            records.append(
-                orjson.loads(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"))
-            )
+            mended = json.dumps(value, ensure_ascii=False).encode("utf-8", "replace")
+            objects.append(orjson.loads(mended))
             while text[position : position + 1].isspace():
                 position += 1
     except (ValueError, RecursionError):
         return None
-    return records
+    return objects

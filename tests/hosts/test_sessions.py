@@ -136,7 +136,7 @@ def test_claude_usage_summaries_and_cues(world):
     session.user("[Request interrupted by user for tool use]").user("archive it")
     session.user("[Request interrupted by user]").user("the other file")
     assert world.json("scan", session.path)["tokens"] == {"input": 1103, "output": 50}
-    assert events_of(session, events.SubagentSummary) == [(4, 500, 60)]
+    assert events_of(session, events.SubagentSummary) == [events.SubagentSummary(4, 500, 60)]
     assert len(events_of(session, events.Compaction)) == 1
     assert [window.cue for window in windows_of(session)] == ["rejection", "interruption"]
 

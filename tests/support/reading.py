@@ -1,18 +1,29 @@
 """Read a transcript without the worker."""
 
 import json
+from contextlib import ExitStack
+from unittest.mock import patch
 
-from culi_learn.hosts.transcript import Transcript
+from culi_learn.hosts.transcript import open_session
 from culi_learn.signals.builder import WindowBuilder
 from culi_learn.signals.window import settled
-from culi_learn.transcripts.records import Unreadable, open_transcript
+from culi_learn.transcripts.records import Records
+from culi_learn.transcripts.source import START, Bookmark, Unreadable
 
 
 def events_of(path, kind=object, fast=True):
-    path, found = str(getattr(path, "path", path)), []
-    with open_transcript(path) as file:
-        Transcript(file, path).read(found.append, fast=fast)
+    """Without `fast`, every line is parsed whole and then fitted, as an odd one is."""
+    found = []
+    with ExitStack() as stack:
+        if not fast:
+            stack.enter_context(patch.object(Records, "decode", _parse_and_fit))
+        reading = stack.enter_context(open_session(str(getattr(path, "path", path))))
+        reading.read(found.append)
     return [event for event in found if isinstance(event, kind)]
+
+
+def _parse_and_fit(records, block, shape):
+    return [shape.fit(parsed) for parsed in records.parse(block)]
 
 
 def windows_of(path):
@@ -28,21 +39,19 @@ def said_in(path):
 
 def windows_in_pieces(path, cuts):
     """Let the file grow to each cut in turn, keeping only what a cursor would keep."""
-    data, signals = path.read_bytes(), []
-    offset, state = 0, "[null, null]"
+    data = path.read_bytes()
+    signals = []
+    stored = json.dumps([START, None])
     for cut in [*sorted(cuts), len(data)]:
         path.write_bytes(data[:cut])
-        reader_state, builder_state = json.loads(state)
+        bookmark, builder_state = json.loads(stored)
         builder = WindowBuilder(builder_state)
-        with open_transcript(str(path)) as file:
-            transcript = Transcript(file, str(path), offset, reader_state)
-            try:
-                transcript.read(builder.feed)
-            except Unreadable:
-                continue  # nothing recognised so far, so the cursor stays
+        try:
+            with open_session(str(path), Bookmark(*bookmark)) as reading:
+                reading.read(builder.feed)
+                bookmark = reading.bookmark(builder.redact)
+        except Unreadable:
+            continue  # nothing recognised so far, so the cursor stays
         signals += builder.signals
-        offset, state = (
-            transcript.offset,
-            json.dumps([transcript.saved(builder.redact), builder.saved()]),
-        )
+        stored = json.dumps([bookmark, builder.saved()])
     return settled(signals)

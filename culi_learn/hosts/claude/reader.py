@@ -1,7 +1,8 @@
-"""Claude Code's records."""
+"""Turn Claude Code's records into events."""
 
 from typing import Any
 
+from culi_learn.hosts.claude.records import Attachment, Block, Message, Record, ToolDetails
 from culi_learn.transcripts.events import (
     AgentText,
     Answer,
@@ -16,22 +17,17 @@ from culi_learn.transcripts.events import (
     Turn,
     Withdrawal,
 )
-from culi_learn.transcripts.machine_text import between, typed_words
-from culi_learn.transcripts.reader import (
-    Reader,
-    Record,
-    checksum,
-    new_tuple,
-    number,
-    remember,
-    string,
-    text_of,
-)
+from culi_learn.transcripts.machine_text import MachineText, between
+from culi_learn.transcripts.memory import checksum, remember
+from culi_learn.transcripts.reader import Asked, Reader, string
+from culi_learn.transcripts.shapes import Shape, Text, text_of
+from culi_learn.transcripts.source import Memory
 
 _BOOKKEEPING = frozenset(
     "system attachment progress queue-operation summary file-history-snapshot last-prompt "
     "permission-mode ai-title custom-title mode pr-link".split()
 )
+# Each tool's kind, and the argument that is its target.
 _TOOLS: dict[str, tuple[Tool, str]] = {
     "Bash": ("shell", "command"),
     "PowerShell": ("shell", "command"),
@@ -49,199 +45,224 @@ _REJECTED = (
     "User chose to stay in plan mode",
 )
 _DENIED_BY_RULE = ("Permission for this action", "Permission to use", "Tool permission request")
-_UNUSED = b'"type":"progress","data":'
-_SNAPSHOT = b'{"type":"file-history-snapshot",'
+_NO_DETAILS = ToolDetails()
+_MAX_PROMPTS = 32
+
+_Prompt = tuple[int, str]  # the checksum of its text, and its turn's id
 
 
-class ClaudeReader(Reader):
+class ClaudeReader(Reader[Record]):
     host = "claude"
+    shape = Shape(Record)
 
-    def __init__(self, path: str, memory: Record, emit: Emit) -> None:
-        super().__init__(path, memory, emit)
-        # Queued messages whose second record has not come yet: [checksum, turn id].
-        self._queued: list[list[Any]] = memory.setdefault("queued", [])
-        self._prompt_by_parent: dict[str, list[Any]] = memory.setdefault("prompts", {})
-        self._where: tuple[object, ...] = ()
+    def __init__(self, key: str, memory: Memory, emit: Emit, machine_text: MachineText) -> None:
+        super().__init__(key, memory, emit, machine_text)
+        # Queued messages whose second record has not come yet.
+        self._queued: list[_Prompt] = memory.setdefault("queued", [])
+        self._prompt_by_parent: dict[str, _Prompt] = memory.setdefault("prompts", {})
+        self._last_place: tuple[str, str, str | None] | None = None
 
     @staticmethod
-    def recognises(record: Record) -> bool:
-        kind = record.get("type")
+    def recognises(parsed: dict[str, Any]) -> bool:
+        kind = parsed.get("type")
         if kind in ("user", "assistant"):
-            return "message" in record
+            return "message" in parsed
         return isinstance(kind, str) and kind in _BOOKKEEPING
 
-    @staticmethod
-    def can_skip(line: bytes) -> bool:
-        # Only what comes before the first nested object is known to be top-level.
-        return line.endswith(_UNUSED, 0, max(0, line.find(b"{", 1))) or line.startswith(_SNAPSHOT)
-
     def feed(self, record: Record) -> None:
-        kind = record.get("type")
+        kind = record.type
         if kind == "assistant" or kind == "user":
-            where = (record.get("sessionId"), record.get("cwd"), record.get("gitBranch"))
-            if where != self._where:
-                self._where = where
-                self.move_to(*where)
+            place = (record.session_id, record.cwd, record.git_branch)
+            if place != self._last_place:
+                self._last_place = place
+                self.move_to(record.session_id, record.cwd, record.git_branch)
             if kind == "user":
                 self._user(record)
             else:
-                self._assistant(record["message"])
-        elif kind == "queue-operation":
-            if record.get("operation") == "enqueue" and not self.memory.get("scripted"):
-                self.move_to(record.get("sessionId"), None, None)
-                self._enqueued(record)
+                self._assistant(record.message)
         elif kind == "attachment":
-            attachment = record["attachment"]
-            if attachment["type"] == "queued_command":
-                is_prompt = attachment.get("commandMode", "prompt") == "prompt"
-                human = is_prompt and self._is_human(record) and self._is_human(attachment)
-                self._prompt(record, text_of(attachment["prompt"]), human)
+            if record.attachment and record.attachment.type == "queued_command":
+                self._queued_command(record, record.attachment)
+        elif kind == "queue-operation":
+            if record.operation == "enqueue" and not self.memory.get("scripted"):
+                self.move_to(session=record.session_id)
+                self._enqueued(record)
         elif kind == "system":
-            if record.get("subtype") == "compact_boundary":
-                self.emit(Compaction(string(record.get("timestamp"))))
-            elif record.get("subtype") == "local_command":
-                self._prompt(record, string(record["content"]), self._is_human(record), True)
+            self._system(record)
 
-    def _assistant(self, message: Record) -> None:
-        if message.get("model") == "<synthetic>":
+    def _assistant(self, message: Message) -> None:
+        if message.model == "<synthetic>":
             return
-        content = message.get("content")
-        for block in content if isinstance(content, list) else [{"type": "text", "text": content}]:
-            kind = block.get("type")
-            if kind == "tool_use":
-                self._tool_use(block)
-            elif kind == "text" and (text := string(block.get("text"))):
-                self.emit(AgentText(text))
-        if usage := message.get("usage"):
-            read = (
-                (usage.get("input_tokens") or 0)
-                + (usage.get("cache_creation_input_tokens") or 0)
-                + (usage.get("cache_read_input_tokens") or 0)
-            )
-            usage = (string(message.get("id")), int(read), int(usage.get("output_tokens") or 0))
-            self.emit(new_tuple(TokenUsage, usage))
+        if isinstance(message.content, list):
+            for block in message.content:
+                if isinstance(block, str):
+                    continue
+                if block.type == "tool_use":
+                    self._tool_use(block)
+                elif block.type == "text" and block.text:
+                    self.emit(AgentText(block.text))
+        elif message.content and isinstance(message.content, str):
+            self.emit(AgentText(message.content))
+        usage = message.usage
+        if usage is not None:
+            cached = usage.cache_creation_input_tokens + usage.cache_read_input_tokens
+            self.emit(TokenUsage(message.id, usage.input_tokens + cached, usage.output_tokens))
 
-    def _tool_use(self, block: Record) -> None:
-        name, arguments = string(block.get("name")), block.get("input") or {}
-        tool, key = _TOOLS.get(name, ("other", ""))
-        target = string(arguments.get(key)) or name
-        self.call_started(string(block["id"]), tool, target, arguments)
+    def _tool_use(self, block: Block) -> None:
+        arguments = block.input or {}
+        tool, target_key = _TOOLS.get(block.name, ("other", ""))
+        target = string(arguments.get(target_key)) or block.name
+        self.call_started(block.id, tool, target, arguments)
 
     def _user(self, record: Record) -> None:
-        message = record["message"]
-        content = message.get("content") if isinstance(message, dict) else None
-        if isinstance(content, list):
-            others = []
-            for block in content:
-                if isinstance(block, dict) and block.get("type") == "tool_result":
-                    self._tool_result(record, block)
-                else:
-                    others.append(block)
-            content = others
-        if content and (text := text_of(content)):
-            self.memory["scripted"] = record.get("entrypoint") == "sdk-cli"
-            self._prompt(record, text, self._is_human(record))
-
-    def _tool_result(self, record: Record, block: Record) -> None:
-        call_id, at = string(block.get("tool_use_id")), string(record.get("timestamp"))
-        output, failed = text_of(block.get("content")), block.get("is_error") is True
-        if failed and output.startswith(_REJECTED):
-            if self.is_done(call_id):
-                return
-            self.emit(Rejection(self.call_dropped(call_id)))
-            if (reason := _reason(output)) and record.get("entrypoint") != "sdk-cli":
-                self.emit(Turn(call_id, at, reason, "rejection"))
+        content = record.message.content
+        if not isinstance(content, list):
+            content = [content]
+        words: list[Text | str] = []
+        for block in content:
+            if isinstance(block, Block) and block.type == "tool_result":
+                self._tool_result(record, block)
+            else:
+                words.append(block)
+        if not words:
             return
-        details = record.get("toolUseResult")
-        if not isinstance(details, dict):
-            details = {}
-        if "backgroundTaskId" in details or (failed and output.startswith(_DENIED_BY_RULE)):
+        text = text_of(words)
+        if text:
+            self.memory["scripted"] = record.is_scripted
+            self._prompt(record, text, is_human=record.is_human)
+
+    def _tool_result(self, record: Record, block: Block) -> None:
+        call_id = block.tool_use_id
+        output = text_of(block.content)
+        failed = block.is_error is True
+        if failed and output.startswith(_REJECTED):
+            self._rejected(record, call_id, output)
+            return
+        details = record.tool_use_result
+        if not isinstance(details, ToolDetails):
+            details = _NO_DETAILS
+        has_only_started = details.background_task_id is not None
+        if has_only_started or (failed and output.startswith(_DENIED_BY_RULE)):
             self.call_dropped(call_id)
             return
-        if not self.call_ended(call_id, at, failed, output) and self.is_done(call_id):
+        if not self.call_ended(call_id, record.timestamp, failed, output):
             return
-        if "totalToolUseCount" in details:
-            totals = ("totalToolUseCount", "totalTokens", "totalDurationMs")
-            self.emit(SubagentSummary(*(number(details.get(key)) for key in totals)))
-        elif "answers" in details and self._is_human(record):
-            self._answered(call_id, at, details)
+        if details.total_tool_use_count is not None:
+            summary = SubagentSummary(
+                tool_calls=details.total_tool_use_count,
+                tokens=details.total_tokens,
+                duration_ms=details.total_duration_ms,
+            )
+            self.emit(summary)
+        elif details.answers and record.is_human:
+            self._answered(call_id, record.timestamp, details.questions or [], details.answers)
 
-    def _answered(self, call_id: str, at: str, details: Record) -> None:
-        by_text = {q.get("question"): q for q in details.get("questions") or ()}
-        for text, answer in details["answers"].items():
-            self.asked(call_id, by_text.get(text) or {"question": text})
-            self.emit(Answer(call_id, string(answer)))
-        if own := _own_answers(details):
-            self.emit(Turn(call_id, at, own, "answer"))
+    def _rejected(self, record: Record, call_id: str, output: str) -> None:
+        if self.is_done(call_id):
+            return
+        self.emit(Rejection(self.call_dropped(call_id)))
+        reason = self.typed_words(_reason(output))
+        if reason and not record.is_scripted:
+            self.emit(Turn(call_id, record.timestamp, reason, "rejection"))
 
-    @staticmethod
-    def _is_human(record: Record) -> bool:
-        origin = record.get("origin")
-        return not (
-            record.get("isSidechain")
-            or record.get("isMeta")
-            or record.get("isCompactSummary")
-            or record.get("entrypoint") == "sdk-cli"
-            or record.get("promptSource") in ("system", "suggestion_accepted")
-            or (isinstance(origin, dict) and origin.get("kind") != "human")
-        )
+    def _answered(
+        self, call_id: str, at: str, questions: list[Asked], answers: dict[str, Any]
+    ) -> None:
+        by_text = {question.question: question for question in questions}
+        labels = []
+        for question in questions:
+            labels += [option.label for option in question.options]
+        own_words = []
+        for text, value in answers.items():
+            answer = string(value)
+            self.asked(call_id, by_text.get(text) or Asked(question=text))
+            self.emit(Answer(call_id, answer))
+            if labels and _says_more_than(answer, labels):
+                own_words.append(answer)
+        if own_words:
+            self.emit(Turn(call_id, at, "\n".join(own_words), "answer"))
+
+    def _system(self, record: Record) -> None:
+        if record.subtype == "compact_boundary":
+            self.emit(Compaction(record.timestamp))
+        elif record.subtype == "local_command":
+            text = string(record.content)
+            self._prompt(record, text, is_human=record.is_human, only_a_command=True)
+
+    def _queued_command(self, record: Record, attachment: Attachment) -> None:
+        is_human = attachment.command_mode == "prompt" and record.is_human and attachment.is_human
+        self._prompt(record, text_of(attachment.prompt), is_human=is_human)
 
     def _enqueued(self, record: Record) -> None:
-        text, at = typed_words(text_of(record.get("content"))), string(record.get("timestamp"))
-        if text.startswith("/") and "/" not in text.split()[0][1:]:
-            text = " ".join(text.split(None, 1)[1:])  # a slash command: only its arguments
-        if text:
-            turn_id = f"{at or self.context.session}:{checksum(text)}"
-            self._queued.append([checksum(text), turn_id])
-            del self._queued[:-32]
-            self.emit(Turn(turn_id, at, text, "queued"))
+        text = self.typed_words(text_of(record.content))
+        is_slash_command = text.startswith("/") and "/" not in text.split()[0][1:]
+        if is_slash_command:
+            text = " ".join(text.split(maxsplit=1)[1:])  # only its arguments
+        if not text:
+            return
+        turn_id = f"{record.timestamp or self.context.session}:{checksum(text)}"
+        self._queued.append((checksum(text), turn_id))
+        del self._queued[:-_MAX_PROMPTS]
+        self.emit(Turn(turn_id, record.timestamp, text, "queued"))
 
-    def _prompt(self, record: Record, raw: str, human: bool, command_only: bool = False) -> None:
-        turn_id, at = string(record.get("uuid")), string(record.get("timestamp"))
+    def _prompt(
+        self, record: Record, raw: str, *, is_human: bool, only_a_command: bool = False
+    ) -> None:
         if raw.startswith("[Request interrupted"):
-            if human:
-                self.emit(Interruption(at))
+            if is_human:
+                self.emit(Interruption(record.timestamp))
             return
         if raw.lstrip().startswith("<command-"):
-            turn = Turn(turn_id, at, between(raw, "<command-args>", "</command-args>"), "command")
+            arguments = between(raw, "<command-args>", "</command-args>")
+            turn = Turn(record.uuid, record.timestamp, arguments, "command")
+        elif only_a_command:
+            return
         else:
-            turn = Turn(turn_id, at, "" if command_only else typed_words(raw))
+            turn = Turn(record.uuid, record.timestamp, self.typed_words(raw))
         if not turn.text:
             return
         text_sum = checksum(turn.text)
-        queued = next((entry for entry in self._queued if entry[0] == text_sum), None)
-        if queued:
-            self._queued.remove(queued)
-        if not human:
-            if queued:
-                self.emit(Withdrawal(queued[1]))
+        queued_id = self._take_from_queue(text_sum)
+        if not is_human:
+            if queued_id:
+                self.emit(Withdrawal(queued_id))
             return
-        if (parent := string(record.get("parentUuid"))) and record["type"] == "user":
-            earlier = self._prompt_by_parent.get(parent)
-            if earlier and earlier[0] != text_sum:
-                self.emit(Withdrawal(earlier[1]))
-            remember(self._prompt_by_parent, parent, queued or [text_sum, turn_id], 32)
-        self.emit(Echo(queued[1], turn) if queued else turn)
+        if record.parent_uuid and record.type == "user":
+            self._replace_sibling(record.parent_uuid, text_sum, queued_id or turn.id)
+        if queued_id:
+            self.emit(Echo(queued_id, turn))
+        else:
+            self.emit(turn)
+
+    def _take_from_queue(self, text_sum: int) -> str:
+        """The id of the queued turn that had these words, if one did."""
+        for index, (queued_sum, turn_id) in enumerate(self._queued):
+            if queued_sum == text_sum:
+                del self._queued[index]
+                return turn_id
+        return ""
+
+    def _replace_sibling(self, parent: str, text_sum: int, turn_id: str) -> None:
+        """An edited prompt leaves both versions under one parent."""
+        if parent in self._prompt_by_parent:
+            earlier_sum, earlier_id = self._prompt_by_parent[parent]
+            if earlier_sum != text_sum:
+                self.emit(Withdrawal(earlier_id))
+        remember(self._prompt_by_parent, parent, (text_sum, turn_id), _MAX_PROMPTS)
 
 
 def _reason(rejection: str) -> str:
     for lead in ("the user said:", "reason for the rejection:"):
-        if reason := between(rejection, lead, "Note: The user's next message may contain"):
-            return "" if reason.startswith("The user wants to clarify") else typed_words(reason)
+        reason = between(rejection, lead, "Note: The user's next message may contain")
+        if reason.startswith("The user wants to clarify"):
+            return ""
+        if reason:
+            return reason
     return ""
 
 
-def _own_answers(details: Record) -> str:
-    """Answers that the person wrote, as opposed to options that the model offered."""
-    questions = details.get("questions") or ()
-    labels = [option["label"] for question in questions for option in question.get("options", ())]
-    if not labels:
-        return ""
-    own = []
-    for answer in map(string, details["answers"].values()):
-        rest = answer
-        for label in labels:
-            rest = rest.replace(label, "")
-        if rest.strip(", "):
-            own.append(answer)
-    return "\n".join(own)
+def _says_more_than(answer: str, labels: list[str]) -> bool:
+    """Whether the person wrote an answer, as opposed to picking options that the model offered."""
+    for label in labels:
+        answer = answer.replace(label, "")
+    return bool(answer.strip(", "))

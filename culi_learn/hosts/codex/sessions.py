@@ -1,4 +1,4 @@
-"""Where Codex keeps its sessions."""
+"""Where Codex keeps its sessions, and what it writes in the user's role."""
 
 import glob
 import os
@@ -10,9 +10,31 @@ from typing import IO, cast
 from culi_learn.hosts.codex.reader import CodexReader
 from culi_learn.transcripts.file_format import FileFormat, Packing, Subagents
 from culi_learn.transcripts.files import FileSessions
+from culi_learn.transcripts.machine_text import MachineText
 from culi_learn.transcripts.source import Unreadable
 
 _HEADER_BYTES = 4000
+_MACHINE_TEXT = MachineText(
+    wrappers=(
+        "image(?= name=|>)",
+        "environment_context",
+        "user_instructions",
+    ),
+    openers=(
+        "<turn_aborted",
+        "<user_shell_command",
+        "<skill>",
+        "<subagent_notification",
+        "<user_action",
+        "<permissions",
+        "<codex_internal",
+        "<goal_context",
+        "<recommended_plugins",
+        "<hook_prompt",
+        "# AGENTS.md instructions",
+        "The following is the Codex agent history",
+    ),
+)
 
 
 def _days_from(path: str, session_id: str) -> list[str]:
@@ -46,6 +68,7 @@ def _open_compressed(path: str) -> Iterator[IO[bytes]]:
 SESSIONS = FileSessions(
     FileFormat(
         reader=CodexReader,
+        machine_text=_MACHINE_TEXT,
         folders=("sessions", "archived_sessions"),
         other_logs=("history.jsonl", "session_index.jsonl"),
         subagents=Subagents(_days_from, _names_parent),

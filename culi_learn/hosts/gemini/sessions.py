@@ -1,4 +1,4 @@
-"""Where Gemini CLI keeps its sessions."""
+"""Where Gemini CLI keeps its sessions, and what it writes in the user's role."""
 
 import os
 
@@ -10,8 +10,10 @@ from culi_learn.transcripts.file_format import (
     folder_named_after_session,
 )
 from culi_learn.transcripts.files import FileSessions
+from culi_learn.transcripts.machine_text import MachineText
 
 _START_BYTES = 2000
+_MACHINE_TEXT = MachineText(wrappers=("hook_context", "session_context"))
 
 
 def _is_whole_session(path: str) -> bool:
@@ -31,6 +33,7 @@ def _is_whole_session(path: str) -> bool:
 SESSIONS = FileSessions(
     FileFormat(
         reader=GeminiReader,
+        machine_text=_MACHINE_TEXT,
         folders=(os.path.join("tmp", "*", "chats"),),
         subagents=Subagents(folder_named_after_session),
         documents=Documents(".json", _is_whole_session),

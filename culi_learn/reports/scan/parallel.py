@@ -3,9 +3,9 @@
 import gc
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 
+from culi_learn.hosts.transcript import stamp_of
 from culi_learn.privacy.exclusions import Exclusions
 from culi_learn.reports.scan.tally import Tally, tally
 
@@ -42,8 +42,9 @@ def _shares(paths: list[str]) -> Iterator[list[str]]:
     """The largest files first, so that no process is left alone with one at the end."""
     sizes = dict.fromkeys(paths, 0)
     for path in paths:
-        with suppress(OSError):
-            sizes[path] = os.path.getsize(path)
+        stamp = stamp_of(path)
+        if stamp is not None:
+            sizes[path] = stamp.size
     share, size = [], 0
     for path in sorted(paths, key=lambda path: -sizes[path]):
         share.append(path)

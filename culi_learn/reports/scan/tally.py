@@ -4,14 +4,14 @@ from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
-from culi_learn.hosts.transcript import Transcript
+from culi_learn.hosts.transcript import open_session
 from culi_learn.privacy import forks
 from culi_learn.privacy.excluding_builder import GuardedBuilder
 from culi_learn.privacy.exclusions import Excluded, Exclusions
 from culi_learn.signals.window import Window, settled
 from culi_learn.system.place import Place, locate
 from culi_learn.transcripts import events
-from culi_learn.transcripts.records import Unreadable, open_transcript
+from culi_learn.transcripts.source import Unreadable
 
 cached_locate = cache(locate)
 
@@ -55,16 +55,15 @@ def tally(path: str, excluded: Exclusions) -> Tally:
     try:
         excluded.check_names(path)
         seen = _Counting(excluded)
-        with open_transcript(path) as file:
-            transcript = Transcript(file, path)
-            transcript.read(seen.feed)
+        with open_session(path) as reading:
+            reading.read(seen.feed)
     except Excluded:
         return Tally(path)
     except (Unreadable, OSError) as error:
         return Tally(path, str(error))
     return Tally(
         path,
-        host=transcript.host,
+        host=reading.host,
         started_in=seen.started_in,
         remote=seen.remote,
         turns=seen.turns,
