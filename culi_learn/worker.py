@@ -14,7 +14,7 @@ from culi_learn.llm.metered import MeteredModel
 from culi_learn.llm.outage import BackendDown
 from culi_learn.mine import finding
 from culi_learn.mine.drain import Drain, Outcomes
-from culi_learn.privacy import consent
+from culi_learn.privacy import consent, retention
 from culi_learn.queue import inbox, stop_notice
 from culi_learn.queue.inbox import Job, Listing
 from culi_learn.queue.lock import worker_lock
@@ -115,7 +115,9 @@ class _Worker:
             run = self._run_on(db)
             # After the listing: a session's "disabled" note is older than any job for it.
             consent.catch_up(self.home, db)
-            if not run.is_paused():
+            if run.is_paused():
+                retention.purge(self.home, db)
+            else:
                 self._drain(run, listing)
             if not db.free_space.wipe_if_owed():
                 self.summary.note(STILL_IN_FILE)

@@ -74,7 +74,7 @@ def stamp(home: Home) -> object:
 
 def save(home: Home, db: Database) -> None:
     """Write to the file what only the table has."""
-    if db.exclusions.disabled_and_forgotten() <= _in_file(home):
+    if os.path.exists(home.excluded) and db.exclusions.disabled_and_forgotten() <= _in_file(home):
         return
     with db.transaction():  # keeps other writers of the file out
         entries = db.exclusions.disabled_and_forgotten() | _in_file(home)

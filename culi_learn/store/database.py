@@ -138,10 +138,12 @@ def _verify(sql: Connection, home: Home) -> None:
 
 
 def _damaged(home: Home, cause: object) -> CuliError:
+    kept = "Queued jobs are kept, and so is what you have ignored, disabled or forgotten."
+    if not os.path.exists(home.excluded):  # only an earlier release has had it open
+        kept = "Queued jobs are kept. If you move it, `culi ignore` your folders again at once."
     return CuliError(
         f"{home.database} is damaged ({cause}) and was left as it is. Restore it from a backup, "
-        "or move it away to start again without its cards. Queued jobs are kept, and so is what "
-        "you have ignored, disabled or forgotten."
+        f"or move it away to start again without its cards. {kept}"
     )
 
 

@@ -130,3 +130,11 @@ def test_a_disabled_session_leaves_one_note(world):
     for event in ("SessionStart", "UserPromptSubmit", "Stop"):
         world.tell(event, env={"CULI_DISABLE": "1"})
     assert len(world.jobs("spool")) == 1
+
+
+def test_old_words_go_while_learning_is_paused(world, model, travel):
+    world.learn(world.session().corrected("make it zanzibar blue"))
+    world.culi("pause")
+    travel(days=31)
+    world.learn(automatic=True)
+    assert b"zanzibar" not in world.stored_bytes()

@@ -113,3 +113,12 @@ def test_a_migration_happens_whole_or_not_at_all(world, monkeypatch):
     world.learn(backend="offline")
     assert world.rows("SELECT DISTINCT colour FROM cards") == [("red",)]
     assert world.rows("PRAGMA user_version") == [(len(schema.STEPS) + 1,)]
+
+
+@pytest.mark.parametrize(("has_run", "advice"), [(True, "so is what"), (False, "folders again")])
+def test_the_advice_on_damage_says_whether_exclusions_are_safe(world, has_run, advice):
+    shutil.copytree(FORMAT_1, world.home)
+    if has_run:
+        world.learn(backend="offline")
+    scribble(world.home / "learn.db")
+    assert advice in world.culi("learn").stderr
