@@ -22,7 +22,8 @@ def steady(home: Home, db: Database) -> None:
     if abs(now - db.runs.clock_at.get()) < _NOTED_EVERY_SECS:
         return
     with db.transaction():
-        step = now - (db.runs.clock_at.get() or last_sound_time(home, db))
+        last_noted = db.runs.clock_at.get() or last_sound_time(home, db)
+        step = now - last_noted
         if abs(step) > _LEAP_SECS:
             db.cards.shift_renewals(step)
             db.runs.upkeep_at.set(db.runs.upkeep_at.get() + step)
@@ -32,7 +33,7 @@ def steady(home: Home, db: Database) -> None:
 
 def is_in_doubt(db: Database) -> bool:
     """Whether the clock has just leapt, so that nothing should go for good by its age."""
-    return bool(abs(time.time() - db.runs.clock_leapt_at.get()) < DAY_SECS)
+    return abs(time.time() - db.runs.clock_leapt_at.get()) < DAY_SECS
 
 
 def last_sound_time(home: Home, db: Database) -> float:

@@ -1,25 +1,28 @@
 """The text of a card that a person wrote."""
 
-from binascii import crc32
-from itertools import takewhile
+from __future__ import annotations
 
+from binascii import crc32
+
+from culi_learn.language.sentence_ends import FULL_STOPS, OPEN_MARKS, OPEN_WORDS
 from culi_learn.redaction.redact import redact
 from culi_learn.system.errors import UsageError
 from culi_learn.system.markers import DICTATION
 from culi_learn.system.text import one_line
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 MAX_CARD_CHARS = 400
-_SENTENCE_ENDS = (".", "!", "?", "。", "！", "？")
-# No sentence ends in one of these, so even a capital or a blank line after it starts no new one.
-_OPEN_ENDINGS = frozenset(
-    "a an the and or but not never always of to with without via using use run prefer than in into "
-    "for from by as is are mit und oder nicht statt avec et con y com".split()
-)
+_MAX_READ_CHARS = 20 * MAX_CARD_CHARS  # redaction and joining lines may shorten it a lot
+_PREFIX_CHARS = len("remember:")
+_FENCE = "```"
 
 
 def card_text(written: str) -> str:
-    text = one_line(redact(written[: 20 * MAX_CARD_CHARS]))
-    if not any(c.isalnum() for c in text):
+    text = one_line(redact(written[:_MAX_READ_CHARS]))
+    if not any(character.isalnum() for character in text):
         raise UsageError("The card has no words. Say what the agent should do.")
     if len(text) > MAX_CARD_CHARS:
         raise UsageError(
@@ -30,44 +33,59 @@ def card_text(written: str) -> str:
 
 def dictated(prompt: str) -> str:
     """The words after a leading `remember:`, up to a line that begins something new."""
-    if not prompt[:9].lower().startswith(DICTATION):
+    if not prompt[:_PREFIX_CHARS].lower().startswith(DICTATION):
         return ""
-    lines = iter(prompt[9 : 20 * MAX_CARD_CHARS].strip().splitlines())
+    lines = iter(prompt[_PREFIX_CHARS:_MAX_READ_CHARS].strip().splitlines())
     card = next(lines, "").strip()
-    after_break = False
+    after_blank_line = False
     for line in lines:
         if not line.strip():
-            after_break = True
+            after_blank_line = True
             continue
-        if not _goes_on(card, line, after_break):
+        if not _goes_on(card, line, after_blank_line):
             break
-        if line.lstrip().startswith("```") and line.count("```") == 1:
-            code = takewhile(lambda inner: "```" not in inner, lines)
-            line = "`" + "; ".join(filter(None, map(str.strip, code))) + "`"
+        opens_code_block = line.lstrip().startswith(_FENCE) and line.count(_FENCE) == 1
+        if opens_code_block:
+            line = _code_block_as_one_line(lines)
         card += " " + line.strip()
-        after_break = False
+        after_blank_line = False
     return card
 
 
-def _goes_on(card: str, line: str, after_break: bool) -> bool:
+def _code_block_as_one_line(lines: Iterator[str]) -> str:
+    """Takes the lines up to and including the closing fence."""
+    code = []
+    for line in lines:
+        if _FENCE in line:
+            break
+        if line.strip():
+            code.append(line.strip())
+    return "`" + "; ".join(code) + "`"
+
+
+def _goes_on(card: str, line: str, after_blank_line: bool) -> bool:
     """When in doubt it does: half a rule is a wrong rule, and a long one is only long."""
     if _is_unfinished(card):
         return True
-    if after_break:
-        return line.lstrip().startswith("```") and not card.endswith(_SENTENCE_ENDS)
+    has_full_stop = card.endswith(FULL_STOPS)
+    if after_blank_line:
+        return line.lstrip().startswith(_FENCE) and not has_full_stop
+
+    may_start_a_sentence = line[0].isalpha() and not line[0].islower()
+    if not may_start_a_sentence:
+        return True
     first_word = line.split()[0].rstrip(",")
-    if line[0].isalpha() and not line[0].islower():
-        is_plain_word = first_word.isalpha() and first_word.istitle()
-        return not (is_plain_word or card.endswith(_SENTENCE_ENDS))
-    return True
+    is_plain_word = first_word.isalpha() and first_word.istitle()  # unlike README.md or API
+    return not (is_plain_word or has_full_stop)
 
 
 def _is_unfinished(card: str) -> bool:
-    if card.endswith((":", "：", ",", "，", "、", "\\")) or card.count("`") % 2:
-        return True
-    return card.rpartition(" ")[2].casefold() in _OPEN_ENDINGS
+    has_open_backtick = card.count("`") % 2 == 1
+    last_word = card.rpartition(" ")[2].casefold()
+    return has_open_backtick or card.endswith(OPEN_MARKS) or last_word in OPEN_WORDS
 
 
 def remembered_id(text: str, where: str) -> str:
     """The id that a hook can show before the database has the card."""
-    return f"c{crc32(f'{where} {text}'.encode(errors='replace')):08x}"[:7]
+    checksum = crc32(f"{where} {text}".encode(errors="replace"))
+    return "c" + f"{checksum:08x}"[:6]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from culi_learn.cards.selection import Selection
+from culi_learn.language.stop_words import IN_ANY_REQUEST
 from culi_learn.language.words import terms
 
 MOST_CARDS = 3
@@ -11,15 +12,9 @@ _MOST_TERMS = 60
 _CANDIDATES = 40
 _LEAST_COSINE = 0.24
 _RARE_IN_CARDS = 3
-# Words that turn up in any request, so that sharing them shows nothing.
-_GENERIC = frozenset(
-    "add after again already am before branch change check continue create did doing don done "
-    "each every exist file fine first fix get go going good got hello help hi how keep know like "
-    "look more need never new next no not now ok okay one only other out run same see set show "
-    "some something still tell thank thing think too try up update want way what where which who "
-    "why work write yes 这个 那个 一个 一下 帮我 请帮 我们 怎么 什么 可以 不要 使用 必须 "
-    "세요 주세 해주 하세 니다 합니 어떻 떻게 사용".split()
-)
+_WORDS_IN_A_SHORT_PROMPT = 3
+_TERMS_IN_A_SHORT_CARD = 2
+_FIRST_UNSPACED = "\u0e00"  # Thai; Japanese, Chinese and Korean come later
 
 
 def matching(selection: Selection, prompt: str, had: dict[str, int]) -> dict[str, str]:
@@ -27,34 +22,50 @@ def matching(selection: Selection, prompt: str, had: dict[str, int]) -> dict[str
     if not wanted:
         return {}
     ranked = selection.cards.ranked_by(wanted, _CANDIDATES + len(had))
-    ids = [card for card in ranked if card not in had][:_CANDIDATES]
-    if not ids:
+    candidates = [card for card in ranked if card not in had][:_CANDIDATES]
+    if not candidates:
         return {}
-    texts = selection.not_in_files(selection.cards.worth_telling(ids))
+
+    texts = selection.not_in_files(selection.cards.worth_telling(candidates))
     found: dict[str, str] = {}
-    for card in ids:
-        if len(found) < MOST_CARDS and card in texts and _bears_on(selection, texts[card], wanted):
+    for card in candidates:
+        if card in texts and _bears_on(selection, texts[card], wanted):
             found[card] = texts[card]
+        if len(found) == MOST_CARDS:
+            break
     return found
 
 
 def _telling_terms(text: str) -> list[str]:
+    return [term for term in dict.fromkeys(terms(text)) if _is_telling(term)]
+
+
+def _is_telling(term: str) -> bool:
     """Pairs of hiragana are grammar, and a lone letter or a short number is noise."""
-    return [
-        term
-        for term in dict.fromkeys(terms(text))
-        if term not in _GENERIC
-        and len(term) > 1 + term.isdigit()
-        and not (min(term) >= "ぁ" and max(term) <= "ゖ")
-    ]
+    if term in IN_ANY_REQUEST or len(term) <= 1:
+        return False
+    is_short_number = term.isdigit() and len(term) <= 2
+    is_hiragana = min(term) >= "ぁ" and max(term) <= "ゖ"
+    return not (is_short_number or is_hiragana)
 
 
 def _bears_on(selection: Selection, text: str, wanted: list[str]) -> bool:
     own = _telling_terms(text)
     shared = [term for term in own if term in wanted]
-    if len(shared) != 1:
-        return len(shared) > min(0.5 * len(own), _LEAST_COSINE * (len(own) * len(wanted)) ** 0.5)
-    # Overlapping character pairs make about two terms of each word.
-    if sum(0.5 if term > "\u0e00" else 1 for term in wanted) > 3 and len(own) > 2:
-        return False
-    return selection.lookup.count_cards_with(shared[0]) <= _RARE_IN_CARDS
+    if len(shared) == 1:
+        # One term is enough only if it is rare, and is much of the prompt or of the card.
+        is_short_prompt = _count_words(wanted) <= _WORDS_IN_A_SHORT_PROMPT
+        is_short_card = len(own) <= _TERMS_IN_A_SHORT_CARD
+        if not (is_short_prompt or is_short_card):
+            return False
+        return selection.lookup.count_cards_with(shared[0]) <= _RARE_IN_CARDS
+
+    shares_most_of_card = len(shared) > len(own) / 2
+    is_similar: bool = len(shared) > _LEAST_COSINE * (len(own) * len(wanted)) ** 0.5
+    return shares_most_of_card or is_similar
+
+
+def _count_words(found: list[str]) -> float:
+    """Overlapping character pairs make about two terms of each word."""
+    pairs = [term for term in found if term > _FIRST_UNSPACED]
+    return len(found) - len(pairs) / 2

@@ -15,25 +15,40 @@ _TAKE_A_VALUE = frozenset(
 def violated(patterns: list[str], line: str) -> str | None:
     """The first of the patterns that a command of the line matches."""
     ran = commands(line[:MAX_LINE_CHARS])
-    return next((p for p in patterns if any(_matches(p.split(), words) for words in ran)), None)
+    for pattern in patterns:
+        for command in ran:
+            if _matches(pattern.split(), command):
+                return pattern
+    return None
 
 
-def _matches(pattern: Command, words: Command) -> bool:
+def _matches(pattern: Command, command: Command) -> bool:
     """The same program and first arguments, and each of the pattern's flags anywhere."""
-    if words[0] != pattern[0]:
+    if command[0] != pattern[0]:
         return False
     wanted = _arguments(pattern)
-    flags = (word for word in pattern if word.startswith("-"))
-    return _arguments(words)[: len(wanted)] == wanted and all(_has(words, flag) for flag in flags)
+    if _arguments(command)[: len(wanted)] != wanted:
+        return False
+    return all(_has_flag(command, word) for word in pattern if word.startswith("-"))
 
 
-def _arguments(words: Command) -> Command:
-    pairs = pairwise(words)
-    return [word for last, word in pairs if not word.startswith("-") and last not in _TAKE_A_VALUE]
+def _arguments(command: Command) -> list[str]:
+    """The words after the program that are neither flags nor their values."""
+    arguments = []
+    for previous, word in pairwise(command):
+        if not word.startswith("-") and previous not in _TAKE_A_VALUE:
+            arguments.append(word)
+    return arguments
 
 
-def _has(words: Command, flag: str) -> bool:
+def _has_flag(command: Command, flag: str) -> bool:
+    if flag in command:
+        return True
     if flag.startswith("--"):
-        return any(flag in (word, word.partition("=")[0]) for word in words)
-    letters = {c for word in words if word[:1] == "-" and word[1:].isalpha() for c in word[1:]}
-    return flag in words or letters.issuperset(flag[1:])
+        return any(word.partition("=")[0] == flag for word in command)
+    # Short flags may be joined or apart, in any order: -rf, -fr, -r -f.
+    letters: set[str] = set()
+    for word in command:
+        if word.startswith("-") and word[1:].isalpha():
+            letters.update(word[1:])
+    return letters.issuperset(flag[1:])

@@ -4,47 +4,34 @@ import re
 import shutil
 
 from culi_learn.cards.guards.matching import violated
+from culi_learn.language import command_words
 from culi_learn.language.stance import clauses
 from culi_learn.store.card import Card
 from culi_learn.system.errors import UsageError
 from culi_learn.system.shell import commands
 
-# Programs that people ban, and that need not be installed here.
-_PROGRAMS = frozenset(
-    "npm npx yarn pnpm bun node deno pip pip3 python python3 poetry conda pipenv uv pytest git gh "
-    "docker docker-compose podman kubectl helm terraform cargo mvn gradle brew apt apt-get sudo rm "
-    "grep sed awk curl wget jest black flake8 eslint prettier tsc".split()
-)
-_GIT_VERBS = frozenset("push commit rebase stash merge reset".split())
-# English words that are also programs; only backticks or a flag show which is meant.
-_PROSE = frozenset(
-    "make test write print printf time touch install more less look link file open watch split "
-    "sort join true false yes last top script patch sleep kill clear import view edit".split()
-)
-_LEAD = frozenset("ever use using run running call calling plain bare raw the a with do".split())
-_END = frozenset(
-    "in for to when unless without here directly on at with or and if until before after "
-    "outside inside under except "
-    "anymore again yourself command commands by from because as the this any".split()
-)
+_MOST_WORDS = 4
+_CODE_SPAN = r"`([^`]+)`"
+
+
+def for_guard(card: Card, typed: list[str]) -> list[str]:
+    """What a new guard would stop: the patterns that the user typed, or else the card's own."""
+    if card.status != "active":
+        raise UsageError(f"{card.id} is not active. Run `culi approve {card.id}` first.")
+    if typed:
+        return list(dict.fromkeys(checked(pattern) for pattern in typed))
+    patterns = patterns_of(card)
+    if not patterns:
+        raise UsageError(
+            f'{card.id} names no command to stop. Give one: --pattern "git push --force"'
+        )
+    return patterns
 
 
 def patterns_of(card: Card) -> list[str]:
     if card.failed and card.worked:
         return _of_fix(card.failed, card.worked)
-    spans = re.findall(r"`([^`]+)`", card.text)
-    # Punctuation inside a command would be taken for the end of a clause.
-    prose = re.sub(r"`[^`]+`", lambda m: f" §{spans.index(m[0][1:-1])} ", card.text)
-    sides = clauses(prose)
-    found = [
-        pattern
-        for _, refused in sides
-        for option in re.split(r"\b(?:or|nor|and)\b", refused)
-        if (pattern := _named(option, spans))
-    ]
-    found += ["git push -f"] * ("git push --force" in found)
-    asked = [spans[int(n)] for wanted, _ in sides for n in re.findall(r"§(\d+)", wanted)]
-    return [p for p in dict.fromkeys(found) if not any(violated([p], line) for line in asked)]
+    return _of_text(card.text)
 
 
 def checked(pattern: str) -> str:
@@ -60,31 +47,87 @@ def checked(pattern: str) -> str:
 
 def _of_fix(failed: str, worked: str) -> list[str]:
     """The shortest start of the failed command that spares the one that worked."""
-    for step in (step for step in commands(failed) if step not in commands(worked)):
-        for length in range(1, min(len(step), 4) + 1):
-            if not violated([pattern := " ".join(step[:length])], worked):
+    worked_steps = commands(worked)
+    for step in commands(failed):
+        if step in worked_steps:
+            continue
+        for length in range(1, min(len(step), _MOST_WORDS) + 1):
+            pattern = " ".join(step[:length])
+            if not violated([pattern], worked):
                 return [pattern]
     return []
 
 
-def _named(refused: str, spans: list[str]) -> str:
-    words = re.findall(r"§\d+|[a-z0-9_./-]+", refused)
-    while words and words[0] in _LEAD:
+def _of_text(text: str) -> list[str]:
+    """The commands that the text refuses, bar any whose pattern would stop one that it asks for."""
+    # Punctuation inside a command would be taken for the end of a clause, so §0, §1 and so on
+    # stand in for the code spans.
+    spans = re.findall(_CODE_SPAN, text)
+    prose = re.sub(_CODE_SPAN, lambda span: f" §{spans.index(span[1])} ", text)
+
+    asked_for = []
+    forbidden = []
+    for asked, refused in clauses(prose):
+        for number in re.findall(r"§(\d+)", asked):
+            asked_for.append(spans[int(number)])
+        for phrase in re.split(command_words.BETWEEN_COMMANDS, refused):
+            pattern = _named_by(phrase, spans)
+            if pattern:
+                forbidden.append(pattern)
+    if "git push --force" in forbidden:
+        forbidden.append("git push -f")
+
+    patterns = []
+    for pattern in dict.fromkeys(forbidden):
+        if not any(violated([pattern], line) for line in asked_for):
+            patterns.append(pattern)
+    return patterns
+
+
+def _named_by(phrase: str, spans: list[str]) -> str:
+    """The command that a phrase begins with, or "" if it begins with none."""
+    words = re.findall(r"§\d+|[a-z0-9_./-]+", phrase)
+    while words and words[0] in command_words.BEFORE_A_COMMAND:
         del words[0]
     if words and words[0].startswith("§"):
-        span = commands(spans[int(words[0][1:])])
-        return " ".join(span[0]) if span and re.fullmatch(r"[\w-]+", span[0][0]) else ""
-    narrowed = any(word in ("to", "on", "onto", "into", "from") for word in words)
-    words = words[: next((at for at, word in enumerate(words) if word in _END), len(words))]
-    if not words:
+        return _named_by_code(spans[int(words[0][1:])])
+    return _named_by_prose(words)
+
+
+def _named_by_code(span: str) -> str:
+    steps = commands(span)
+    if not steps:
         return ""
-    if words[0] == "force-push" or words[:2] == ["force", "push"]:
-        return "git push --force"
-    if words[0] in _GIT_VERBS:
-        return (
-            " ".join(["git", *words])
-            if not narrowed and all(w[0] == "-" for w in words[1:])
-            else ""
-        )
-    is_program = words[0] in _PROGRAMS or (words[0] not in _PROSE and shutil.which(words[0]))
-    return " ".join(words[:4]) if is_program else ""
+    program = steps[0][0]
+    if not re.fullmatch(r"[\w-]+", program):  # such as the name of a file
+        return ""
+    return " ".join(steps[0])
+
+
+def _named_by_prose(words: list[str]) -> str:
+    command = []
+    for word in words:
+        if word in command_words.AFTER_A_COMMAND:
+            break
+        command.append(word)
+    if not command:
+        return ""
+
+    for spelling in command_words.FORCE_PUSH:
+        if command[: len(spelling)] == spelling:
+            return "git push --force"
+    if command[0] in command_words.GIT_VERBS:
+        names_a_target = not command_words.BEFORE_A_TARGET.isdisjoint(words)
+        has_only_flags = all(word.startswith("-") for word in command[1:])
+        if has_only_flags and not names_a_target:
+            return " ".join(["git", *command])
+        return ""
+    if _is_program(command[0]):
+        return " ".join(command[:_MOST_WORDS])
+    return ""
+
+
+def _is_program(word: str) -> bool:
+    if word in command_words.PROGRAMS:
+        return True
+    return word not in command_words.ALSO_PROSE and shutil.which(word) is not None
