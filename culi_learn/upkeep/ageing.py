@@ -18,18 +18,21 @@ _FADED = "It faded for want of new evidence."
 _EXPIRED = "It expired after 30 days without new evidence."
 
 
-def upkeep(run: Run) -> None:
-    db, now = run.db, time.time()
+def age_if_due(run: Run) -> None:
+    db = run.db
+    now = time.time()
     with db.transaction():
         last = db.runs.upkeep_at.get()
-        if 0 <= now - last < DAY_SECS:
-            return
         if last > now:
             _take_back(db, last, now)
             last = now
-        for card in _fading(db):
-            card = _faded(db, card, last, now)
-            if card.confidence < _LEAST_CONFIDENCE and now > card.renewed_at + _GRACE_SECS:
+        elif now - last < DAY_SECS:
+            return
+
+        for card in _cards_that_fade(db):
+            card = _fade(db, card, start=last, end=now)
+            is_past_grace = now > card.renewed_at + _GRACE_SECS
+            if is_past_grace and card.confidence < _LEAST_CONFIDENCE:
                 _retire(run, card, _FADED)
         for card in db.cards.find(status="candidate"):
             if card.renewed_at < now - _CANDIDATE_SECS:
@@ -40,30 +43,31 @@ def upkeep(run: Run) -> None:
 
 def _take_back(db: Database, last: float, now: float) -> None:
     """The clock was ahead at the last upkeep. Undo what only that time did to the cards."""
-    for card in _fading(db):
-        _faded(db, card, last, now)
+    for card in _cards_that_fade(db):
+        _fade(db, card, start=last, end=now)
     for card in db.cards.find(status="retired"):
-        if card.replaced_by or card.changed_at <= now:
+        was_retired_in_the_future = card.changed_at > now
+        if card.replaced_by or not was_retired_in_the_future:
             continue
         if card.note == _FADED:
-            card = _faded(db, card, card.changed_at, now)
+            card = _fade(db, card, start=card.changed_at, end=now)
             set_status(db, replace(card, note=""), "active")
         elif card.note == _EXPIRED:
             set_status(db, replace(card, note=""), "candidate")
 
 
-def _fading(db: Database) -> list[Card]:
+def _cards_that_fade(db: Database) -> list[Card]:
     active = db.cards.find(status="active")
     return [card for card in active if not card.stated and card.kind != "pattern"]
 
 
-def _faded(db: Database, card: Card, start: float, end: float) -> Card:
-    """The card after the time between `start` and `end`, which may run backwards."""
+def _fade(db: Database, card: Card, *, start: float, end: float) -> Card:
+    """Store the card as it is after the time between `start` and `end`, which may run backwards."""
     fades_from = card.renewed_at + _GRACE_SECS
-    idle = max(end, fades_from) - max(start, fades_from)
-    if not idle:
+    idle_secs = max(end, fades_from) - max(start, fades_from)
+    if not idle_secs:
         return card
-    confidence = card.confidence * 0.5 ** (idle / _HALF_LIFE_SECS)
+    confidence = card.confidence * 0.5 ** (idle_secs / _HALF_LIFE_SECS)
     return db.cards.save(replace(card, confidence=min(1.0, round(confidence, 4))))
 
 

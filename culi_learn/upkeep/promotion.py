@@ -1,11 +1,12 @@
 """Propose as global what the person has taught in two projects."""
 
-import re
 from collections import defaultdict
+from dataclasses import replace
 from statistics import fmean
 
 from culi_learn.cards import creation
 from culi_learn.cards.holds import Hold
+from culi_learn.language.places import without_this_project
 from culi_learn.language.stance import is_near_duplicate, stance
 from culi_learn.run import Run
 from culi_learn.store.card import Card, Origin
@@ -13,36 +14,27 @@ from culi_learn.store.database import Database
 
 _LEAST_PROJECTS = 2
 _LEAST_MEAN_CONFIDENCE = 0.8
-_HERE = r"(?i),?\s+(?:(?:in|for) this (?:repo|repository|project|codebase)\b|here(?=\W*$))"
 
 
 def promote(run: Run) -> None:
     db = run.db
     with db.transaction():
         cards = _in_own_words(db)
-        if len({card.project for card in cards}) < _LEAST_PROJECTS:
+        projects = {card.project for card in cards}
+        if len(projects) < _LEAST_PROJECTS:
             return
         everywhere = db.cards.find(project="")
-        for same in _groups(cards):
-            best = {c.project: c for c in sorted(same, key=lambda card: card.confidence)}
-            mean = round(fmean(card.confidence for card in best.values()), 3)
-            if len(best) < _LEAST_PROJECTS or mean < _LEAST_MEAN_CONFIDENCE:
+        for twins in _groups_of_twins(cards):
+            proposal = _proposal(twins)
+            if proposal is None:
                 continue
-            text = re.sub(_HERE, "", min((card.text for card in same), key=len))
-            if any(is_near_duplicate(old.text, text) for old in everywhere):
+            if any(is_near_duplicate(card.text, proposal.text) for card in everywhere):
                 continue
-            proposal = Card(
-                text,
-                kind=same[0].kind,
-                scope="global",
-                confidence=mean,
-                origin=Origin.PROMOTION,
-                hold=Hold.TAUGHT_IN_PROJECTS.format(len(best)),
-                id=creation.unused_id(db, "promotion", text),
-                said_at=max(card.said_at for card in same),
-            )
-            evidence = [item for card in same for item in db.evidence.of(card.id)]
-            creation.create(db, proposal, evidence)
+            evidence = []
+            for card in twins:
+                evidence += db.evidence.of(card.id)
+            card_id = creation.unused_id(db, "promotion", proposal.text)
+            creation.create(db, replace(proposal, id=card_id), evidence)
             run.summary.promoted += 1
 
 
@@ -57,20 +49,47 @@ def _in_own_words(db: Database) -> list[Card]:
     return found
 
 
-def _groups(cards: list[Card]) -> list[list[Card]]:
+def _groups_of_twins(cards: list[Card]) -> list[list[Card]]:
     """A near duplicate has every term of the shorter card, so its rarest term finds them all."""
-    holders: dict[str, list[Card]] = defaultdict(list)
-    own = {card.id: {term for side in stance(card.text) for term in side} for card in cards}
+    terms_of: dict[str, set[str]] = {}
+    cards_with: dict[str, list[Card]] = defaultdict(list)
     for card in cards:
-        for term in own[card.id]:
-            holders[term].append(card)
-    groups, grouped = [], set()
-    for card in sorted(cards, key=lambda card: len(own[card.id])):
-        if card.id not in grouped and own[card.id]:
-            peers = min((holders[term] for term in own[card.id]), key=len)
-            same = [
-                p for p in peers if p.id not in grouped and is_near_duplicate(card.text, p.text)
-            ]
-            grouped |= {peer.id for peer in same}
-            groups.append(same or [card])
+        terms_of[card.id] = set().union(*stance(card.text))
+        for term in terms_of[card.id]:
+            cards_with[term].append(card)
+
+    groups = []
+    grouped: set[str] = set()
+    shortest_first = sorted(cards, key=lambda card: len(terms_of[card.id]))
+    for card in shortest_first:
+        if card.id in grouped or not terms_of[card.id]:
+            continue
+        rarest = min(terms_of[card.id], key=lambda term: len(cards_with[term]))
+        twins = []
+        for other in cards_with[rarest]:
+            if other.id not in grouped and is_near_duplicate(card.text, other.text):
+                twins.append(other)
+                grouped.add(other.id)
+        groups.append(twins or [card])
     return groups
+
+
+def _proposal(twins: list[Card]) -> Card | None:
+    """A global card, if enough projects are sure enough. Each counts with its surest card."""
+    confidence_in: dict[str, float] = defaultdict(float)
+    for card in twins:
+        confidence_in[card.project] = max(confidence_in[card.project], card.confidence)
+    confidence = round(fmean(confidence_in.values()), 3)
+    if len(confidence_in) < _LEAST_PROJECTS or confidence < _LEAST_MEAN_CONFIDENCE:
+        return None
+
+    shortest = min(twins, key=lambda card: len(card.text))
+    return Card(
+        without_this_project(shortest.text),
+        kind=twins[0].kind,
+        scope="global",
+        confidence=confidence,
+        origin=Origin.PROMOTION,
+        hold=Hold.TAUGHT_IN_PROJECTS.format(len(confidence_in)),
+        said_at=max(card.said_at for card in twins),
+    )
