@@ -5,6 +5,7 @@ import random
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from culi_learn.cards import creation
@@ -12,7 +13,7 @@ from culi_learn.reports.page.figures import figures
 from culi_learn.reports.page.html_page import render
 from culi_learn.store.card import Card, Evidence
 from culi_learn.store.database import Database, open_database
-from culi_learn.store.windows import NewWindow
+from culi_learn.store.windows import Loop, NewWindow
 from culi_learn.system.config import Settings
 from culi_learn.system.home import Home
 from culi_learn.system.place import Place
@@ -27,8 +28,8 @@ CARDS = [
     ("Put new endpoints under api/v2.", "v1 is frozen, use api/v2", "shop", "candidate", 0),
 ]
 LOOPS = [
-    ("billing", "pytest -x", "uv run pytest -x", "command not found", 7, 18_400),
-    ("shop", "docker-compose up db", "docker compose up db", "command not found", 4, 6_900),
+    Loop("billing", "pytest -x", "uv run pytest -x", "command not found", 7, 18_400),
+    Loop("shop", "docker-compose up db", "docker compose up db", "command not found", 4, 6_900),
 ]
 
 
@@ -37,31 +38,55 @@ def add_window(db: Database, kind: str, at: float, cue: str, project: str, body:
     db.windows.mark_mined(window, at)
 
 
-def fill(db: Database) -> None:
-    now, chance = time.time(), random.Random(3)
-    projects = {"": ""}
-    for name in ("shop", "billing"):
-        projects[name] = db.projects.register(Place("", [f"remote:example.com/acme/{name}"]))
+def add_days(db: Database, project: str, now: float) -> None:
+    """Twelve weeks with ever fewer corrections, and one dear day."""
+    chance = random.Random(3)
     for back in range(84):
         at = now - back * DAY
         for _ in range(chance.randint(0, 2) + back // 16):
-            add_window(db, "turn", at, "correction", projects["shop"])
-        usd = 0.43 if back == 27 else chance.uniform(0.01, 0.09)
+            add_window(db, "turn", at, "correction", project)
+        if back == 27:
+            usd = 0.43
+        else:
+            usd = chance.uniform(0.01, 0.09)
         day = time.strftime("%Y-%m-%d", time.gmtime(at))
         db.calls.add(day, "mine", usd, {})
-    for project, *facts in LOOPS:
-        body = dict(
-            zip(("failed", "worked", "failure", "repeats", "wasted_tokens"), facts, strict=True)
-        )
-        add_window(db, "loop", now, "loop", projects[project], json.dumps(body))
+
+
+def add_loops(db: Database, projects: dict[str, str], now: float) -> None:
+    for loop in LOOPS:
+        body = {
+            "failed": loop.failed,
+            "worked": loop.worked,
+            "failure": loop.failure,
+            "repeats": loop.times,
+            "wasted_tokens": loop.wasted_tokens,
+        }
+        add_window(db, "loop", now, "loop", projects[loop.project], json.dumps(body))
+
+
+def add_cards(db: Database, projects: dict[str, str], now: float) -> None:
     for text, quote, project, status, deliveries in CARDS:
-        scope, card = "project" if project else "global", creation.unused_id(db, text)
-        db.cards.save(Card(text, "rule", scope, projects[project], "", status, 0.9, id=card))
-        db.evidence.add(card, Evidence(quote, "first", now - 27 * DAY))
+        card_id = creation.unused_id(db, text)
+        card = Card(text, scope="global", status=status, confidence=0.9, id=card_id)
+        if project:
+            card = replace(card, scope="project", project=projects[project])
+        db.cards.save(card)
+        db.evidence.add(card.id, Evidence(quote, "first", now - 27 * DAY))
         for session in range(deliveries):
-            db.deliveries.record([card], str(session), now - 20 * DAY)
+            db.deliveries.record([card.id], str(session), now - 20 * DAY)
     again = Evidence("again: no pushing until I say so", "1", now - 4 * DAY, window=1)
     db.evidence.add(db.cards.find()[0].id, again)
+
+
+def fill(db: Database) -> None:
+    now = time.time()
+    projects = {}
+    for name in ("shop", "billing"):
+        projects[name] = db.projects.register(Place("", [f"remote:example.com/acme/{name}"]))
+    add_days(db, projects["shop"], now)
+    add_loops(db, projects, now)
+    add_cards(db, projects, now)
 
 
 if __name__ == "__main__":

@@ -1,24 +1,10 @@
 """`culi status --calls`: the receipts of the latest model calls."""
 
-from typing import Any
-
-from culi_learn.cards.view import iso
 from culi_learn.cli.output import dollars, print_table, say
-from culi_learn.llm import ledger
-from culi_learn.store.database import Database
-
-_LISTED = 100  # a day's calls, at the default cap
-_PROMPT_COUNTS = ("input_tokens", "cached_tokens", "cache_write_tokens")
+from culi_learn.reports.calls import CallView
 
 
-def latest_calls(db: Database) -> list[dict[str, Any]]:
-    return [
-        call | {key: call[key] and iso(call[key]) for key in ("started_at", "ended_at")}
-        for call in ledger.receipts(db, _LISTED)
-    ]
-
-
-def show_calls(calls: list[dict[str, Any]]) -> None:
+def show_calls(calls: list[CallView]) -> None:
     if not calls:
         say("\nNo model has been called yet.")
         return
@@ -30,17 +16,30 @@ def show_calls(calls: list[dict[str, Any]]) -> None:
     say("With --json, each receipt is shown whole.", "dim")
 
 
-def _row(call: dict[str, Any]) -> tuple[object, ...]:
-    model, cost = call["requested_model"], dollars(call["charged_usd"])
+def _row(call: CallView) -> list[object]:
+    model = call["requested_model"]
     if call["model_swapped"]:
         model = f"{call['actual_model']} (swapped)"
-    unknown = call["input_tokens"] is None
-    sent = sum(call.get(key) or 0 for key in _PROMPT_COUNTS)  # older receipts lack the last
-    return (
-        *(call[key] for key in ("id", "started_at", "purpose", "backend")),
+    state = call["state"] or "unfinished"
+
+    tokens_in: object = "?"
+    tokens_out: object = "?"
+    if call["input_tokens"] is not None:
+        cached = (call.get("cached_tokens") or 0) + (call.get("cache_write_tokens") or 0)
+        tokens_in = call["input_tokens"] + cached
+        tokens_out = call["output_tokens"]
+
+    cost = dollars(call["charged_usd"])
+    if call["cost_usd"] is None:
+        cost += " reserved"
+    return [
+        call["id"],
+        call["started_at"],
+        call["purpose"],
+        call["backend"],
         model,
-        (call["state"] or "unfinished").replace("_", " "),
-        "?" if unknown else sent,
-        "?" if unknown else call["output_tokens"],
-        f"{cost} reserved" if call["cost_usd"] is None else cost,
-    )
+        state.replace("_", " "),
+        tokens_in,
+        tokens_out,
+        cost,
+    ]

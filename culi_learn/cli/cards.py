@@ -2,14 +2,12 @@
 
 import os
 from collections.abc import Sequence
-from typing import Annotated, Any, get_args
+from typing import Annotated, get_args
 
 import typer
 
-from culi_learn.cards import outcome, steering
-from culi_learn.cards.search import search
-from culi_learn.cards.selection import Selection
-from culi_learn.cards.view import describe
+from culi_learn.cards import outcome, search, steering
+from culi_learn.cards.view import CardView, describe
 from culi_learn.cli.options import CardId, JsonFlag
 from culi_learn.cli.output import compact, print_json, print_table, say, say_fields
 from culi_learn.cli.scopes import where
@@ -33,31 +31,30 @@ def cards(
 
     Example: culi cards --status active --here pnpm
     """
-    wanted = {
-        "status": _one_of("--status", status, get_args(Status)),
-        "kind": _one_of("--kind", kind, get_args(Kind)),
-        "scope": _one_of("--scope", scope, SCOPES),
-    }
-    query = " ".join([*(words or ()), query]).strip()
+    status = _one_of("--status", status, get_args(Status))
+    kind = _one_of("--kind", kind, get_args(Kind))
+    scope = _one_of("--scope", scope, SCOPES)
+    text = " ".join([*(words or ()), query]).strip()
+    folder = ""
+    if here:
+        folder = os.getcwd()
+
     with snapshot(Home()) as db:
-        chosen = search(db, query) if query else db.cards.find()
-        if here:
-            in_scope = Selection(db.lookup, os.getcwd()).cards.ids()
-            chosen = [card for card in chosen if card.id in in_scope]
-        chosen = [c for c in chosen if all(v in ("", getattr(c, k)) for k, v in wanted.items())]
+        chosen = search.listing(db, text=text, status=status, kind=kind, scope=scope, folder=folder)
         found = [describe(db, card) for card in chosen]
     if as_json:
         print_json(found)
     elif found:
-        rows = (
-            (c["id"], c["status"], c["kind"], where(c), c["evidence_count"], c["text"])
-            for c in found
-        )
-        print_table(("id", "status", "kind", "where", ">seen", "card"), rows)
-    elif query or here or any(wanted.values()):
+        print_table(("id", "status", "kind", "where", ">seen", "card"), map(_row, found))
+    elif text or status or kind or scope or here:
         say("No card matches.")
     else:
         say("No cards yet. `culi learn --from-start` mines your past sessions.")
+
+
+def _row(card: CardView) -> list[object]:
+    seen = card["evidence_count"]
+    return [card["id"], card["status"], card["kind"], where(card), seen, card["text"]]
 
 
 def _one_of(flag: str, value: str, allowed: Sequence[str]) -> str:
@@ -77,24 +74,33 @@ def why(card_id: CardId, as_json: JsonFlag = False) -> None:
         print_json(card)
         return
     show_card(card)
-    saved = card["tokens_saved"] and f"about {compact(card['tokens_saved'])} tokens"
     fields = {
         "Delivered": f"to {count(card['deliveries'], 'session')}",
         "Repeats": f"{card['repeats']} (the same correction, in a session that had the card)",
-        "Saves": saved,
-        "Guard": ", ".join(card["guards"]),
-        "Overrides": card["overrides"],
-        "Replaced by": card["replaced_by"],
     }
-    say_fields({label: text for label, text in fields.items() if text})
+    if card["tokens_saved"]:
+        fields["Saves"] = f"about {compact(card['tokens_saved'])} tokens"
+    if card["guards"]:
+        fields["Guard"] = ", ".join(card["guards"])
+    if card["overrides"]:
+        fields["Overrides"] = card["overrides"]
+    if card["replaced_by"]:
+        fields["Replaced by"] = card["replaced_by"]
+    say_fields(fields)
     if card["repeats"] and not card["guards"]:
         say(outcome.advice(card["id"]), "yellow")
 
 
-def show_card(card: dict[str, Any], most_quotes: int = 20) -> None:
+def show_card(card: CardView, most_quotes: int = 20) -> None:
     say(one_line(card["text"]), "bold")
-    facts = (card["id"], f"{card['status']} {card['kind']}", where(card))
-    say(" · ".join((*facts, f"confidence {card['confidence']:.2f}", card["origin"])), "dim")
+    facts = [
+        card["id"],
+        f"{card['status']} {card['kind']}",
+        where(card),
+        f"confidence {card['confidence']:.2f}",
+        card["origin"],
+    ]
+    say(" · ".join(facts), "dim")
     for item in card["evidence"][-most_quotes:]:
         say(f"  “{head(one_line(item['quote']), 400)}”")
         say("    " + one_line(f"{item['at'][:10]}, {item['session']}"), "dim")

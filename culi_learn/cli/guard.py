@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from culi_learn.cards import steering
-from culi_learn.cards.guards.pattern import checked, patterns_of
+from culi_learn.cards.guards.pattern import for_guard
 from culi_learn.cli.options import JsonFlag, YesFlag
 from culi_learn.cli.output import answer, confirm, interactive, print_json, print_table, say
 from culi_learn.cli.progress import ProgressDisplay
@@ -14,7 +14,6 @@ from culi_learn.reports.guard_history import History, past_matches
 from culi_learn.setup.wiring import switched_off_warnings, sync_guard_hooks
 from culi_learn.store.card import Card
 from culi_learn.store.database import Database
-from culi_learn.system.errors import UsageError
 from culi_learn.system.home import Home
 from culi_learn.system.text import count
 
@@ -40,46 +39,46 @@ def guard(
     home = Home()
     with editable(home) as db:
         if card_id is None:
-            return _list(db, as_json)
+            _list(db, as_json)
+            return
         card = steering.find(db, card_id)
         if not dry_run and db.guards.patterns_of(card.id):
             refuse_agents("change a guard")
         if off and dry_run:
-            return _preview_off(db, card, as_json)
+            _preview_off(db, card, as_json)
+            return
         if off:
             _store(home, db, card, [])
-            return answer({"id": card.id, "enabled": False}, f"{card.id} has no guard.", as_json)
-        patterns = _patterns(card, pattern)
+            answer({"id": card.id, "enabled": False}, f"{card.id} has no guard.", as_json)
+            return
+
+        patterns = for_guard(card, pattern or [])
         with ProgressDisplay() as display:
             history = past_matches(home, db, card.project, patterns, display.step)
         _show(card, patterns, history, stderr=as_json)
         result = {"id": card.id, "patterns": patterns, "matched": dict(history.matched)}
         if dry_run:
-            return answer({**result, "enabled": False}, "Nothing was changed.", as_json)
+            answer({**result, "enabled": False}, "Nothing was changed.", as_json)
+            return
         confirm("Enable this guard?", yes or not interactive())
         hosts = _store(home, db, card, patterns)
-    text = (
-        f"It is on in {', '.join(hosts)}, from the next session. Undo: `culi guard {card.id} --off`"
-    )
-    text = text if hosts else "It is stored, and takes effect once you run `culi install`."
-    return answer({**result, "enabled": True}, text, as_json)
+
+    if hosts:
+        undo = f"Undo: `culi guard {card.id} --off`"
+        text = f"It is on in {', '.join(hosts)}, from the next session. {undo}"
+    else:
+        text = "It is stored, and takes effect once you run `culi install`."
+    answer({**result, "enabled": True}, text, as_json)
 
 
 def _preview_off(db: Database, card: Card, as_json: bool) -> None:
     patterns = db.guards.patterns_of(card.id)
     text = f"{card.id} has no guard."
     if patterns:
-        text = f"It would no longer stop {' or '.join(f'`{p}`' for p in patterns)}."
+        stopped = " or ".join(f"`{pattern}`" for pattern in patterns)
+        text = f"It would no longer stop {stopped}."
     result = {"id": card.id, "patterns": patterns, "enabled": bool(patterns)}
     answer(result, f"{text} Nothing was changed.", as_json)
-
-
-def _patterns(card: Card, given: list[str] | None) -> list[str]:
-    if card.status != "active":
-        raise UsageError(f"{card.id} is not active. Run `culi approve {card.id}` first.")
-    if patterns := list(dict.fromkeys(map(checked, given))) if given else patterns_of(card):
-        return patterns
-    raise UsageError(f'{card.id} names no command to stop. Give one: --pattern "git push --force"')
 
 
 def _store(home: Home, db: Database, card: Card, patterns: list[str]) -> list[str]:
@@ -94,11 +93,12 @@ def _store(home: Home, db: Database, card: Card, patterns: list[str]) -> list[st
 
 def _show(card: Card, patterns: list[str], history: History, *, stderr: bool) -> None:
     say(card.text, "bold", stderr=stderr)
-    say(f"Pattern: {' or '.join(f'`{p} …`' for p in patterns)}", stderr=stderr)
+    stopped = " or ".join(f"`{pattern} …`" for pattern in patterns)
+    say(f"Pattern: {stopped}", stderr=stderr)
     past = f"{count(history.commands, 'command')} in {count(history.sessions, 'past session')}"
     say(f"It would have stopped {history.matched.total()} of {past}.", stderr=stderr)
     if history.matched:
-        rows = ((n, command) for command, n in history.matched.most_common(_SHOWN))
+        rows = [(times, command) for command, times in history.matched.most_common(_SHOWN)]
         print_table((">times", "command"), rows, stderr=stderr)
 
 

@@ -1,6 +1,7 @@
 """`culi learn`."""
 
 import json
+import math
 import signal
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -43,7 +44,13 @@ def learn(
     Example: culi learn --from-start --ignore-caps
     """
     options = worker.Options(
-        paths or (), from_start, ignore_caps, force_style, dry_run, backend, model
+        paths=paths or (),
+        from_start=from_start,
+        ignore_caps=ignore_caps,
+        force_style=force_style,
+        dry_run=dry_run,
+        backend=backend,
+        model=model,
     )
     if from_start and ignore_caps and not dry_run:
         _confirm(options, ask=interactive() and not yes, stderr=as_json)
@@ -56,8 +63,12 @@ def learn(
     else:
         _show_summary(summary, backend)
     for note in summary.notes:
-        say(note, "red" if note == summary.problem else "yellow", stderr=True)
-    raise typer.Exit(1 if summary.problem else 0)
+        if note == summary.problem:
+            say(note, "red", stderr=True)
+        else:
+            say(note, "yellow", stderr=True)
+    if summary.problem:
+        raise typer.Exit(1)
 
 
 def _run(options: worker.Options) -> Summary:
@@ -72,25 +83,28 @@ def _run(options: worker.Options) -> Summary:
 
 def _confirm(options: worker.Options, *, ask: bool, stderr: bool) -> None:
     planned = _run(replace(options, dry_run=True))
-    if planned.preview and planned.preview.calls and planned.backend not in (None, "offline"):
-        _show_price(planned.preview, stderr=stderr)
-        if ask:
-            typer.confirm("Send this, without the daily caps?", abort=True, err=True)
+    has_a_model = planned.backend not in (None, "offline")
+    if not (has_a_model and planned.preview and planned.preview.calls):
+        return
+    _show_price(planned.preview, stderr=stderr)
+    if ask:
+        typer.confirm("Send this, without the daily caps?", abort=True, err=True)
 
 
 def _show_requests(preview: Preview) -> None:
     for project in preview.projects:
         for number, request in enumerate(project.requests, 1):
             say(f"\n{project.name}, call {number} of {project.calls}", "bold cyan")
-            data = json.loads(request.partition("\n")[2])
-            say(json.dumps(data, indent=1, ensure_ascii=False))
+            _, _, after_opener = request.partition("\n")
+            say(json.dumps(json.loads(after_opener), indent=1, ensure_ascii=False))
 
 
 def _show_price(preview: Preview, *, stderr: bool) -> None:
-    rows = (
-        (p.name, p.sessions, p.calls, -(-p.size_bytes // 1000), dollars(p.estimated_usd))
-        for p in preview.projects
-    )
+    rows = []
+    for project in preview.projects:
+        kilobytes = math.ceil(project.size_bytes / 1000)
+        estimate = dollars(project.estimated_usd)
+        rows.append((project.name, project.sessions, project.calls, kilobytes, estimate))
     print_table(("project", ">sessions", ">calls", ">kB", ">estimate"), rows, stderr=stderr)
     price = f"{count(preview.calls, 'call')}, about {dollars(preview.estimated_usd)}"
     say(f"{price}. Who pays: {preview.payer}.", "bold", stderr=stderr)
@@ -105,10 +119,29 @@ def _show_summary(summary: Summary, backend: str | None) -> None:
         return
     if summary.paused and not summary.jobs:
         return
-    jobs = _counts(summary, "mined", "clean", "failed", "parked", "waiting")
-    say(f"{count(summary.jobs, 'job')}{jobs and ': '}{jobs}.")
-    changes = ("created", "reinforced", "confirmed", "retired", "style", "patterns", "promoted")
-    cards = _counts(summary, *changes)
+
+    jobs = count(summary.jobs, "job")
+    outcomes = _counts(
+        mined=summary.mined,
+        clean=summary.clean,
+        failed=summary.failed,
+        parked=summary.parked,
+        waiting=summary.waiting,
+    )
+    if outcomes:
+        say(f"{jobs}: {outcomes}.")
+    else:
+        say(f"{jobs}.")
+
+    cards = _counts(
+        created=summary.created,
+        reinforced=summary.reinforced,
+        confirmed=summary.confirmed,
+        retired=summary.retired,
+        style=summary.style,
+        patterns=summary.patterns,
+        promoted=summary.promoted,
+    )
     if cards:
         say(f"Cards: {cards}. See them with `culi cards`.", "green")
     if summary.dropped:
@@ -118,5 +151,6 @@ def _show_summary(summary: Summary, backend: str | None) -> None:
         say(f"{calls} on {summary.backend}, {dollars(summary.usage.cost_usd)}.")
 
 
-def _counts(summary: Summary, *names: str) -> str:
-    return ", ".join(f"{getattr(summary, name)} {name}" for name in names if getattr(summary, name))
+def _counts(**numbers: int) -> str:
+    """Such as "2 mined, 1 failed". Zeros are left out."""
+    return ", ".join(f"{number} {name}" for name, number in numbers.items() if number)

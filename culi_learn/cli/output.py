@@ -13,24 +13,35 @@ from culi_learn.system.text import one_line
 if TYPE_CHECKING:
     from rich.console import Console
 
+_WIDTH_IN_A_PIPE = 160
+_LEAST_TEXT_WIDTH = 30
+
 
 @cache
 def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console  # slow, and --json does without it
 
-    stream = sys.stderr if stderr else sys.stdout
-    width = None if stream.isatty() else 160
+    stream = sys.stdout
+    if stderr:
+        stream = sys.stderr
+    width = None
+    if not stream.isatty():
+        width = _WIDTH_IN_A_PIPE
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
 
 
 def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
-    lines = (" " * (len(line) - len(line.lstrip(" "))) + _plain(line) for line in text.split("\n"))
+    lines = [_plain(line) for line in text.split("\n")]
     out = console(stderr=stderr)  # a terminal gets whole words, a pipe whole lines
     out.print("\n".join(lines), style=style, soft_wrap=not out.is_terminal)
 
 
 def _plain(line: str) -> str:
-    return line.strip(" ") if line.isprintable() else one_line(line)
+    """The line with its indent, and without control codes."""
+    indent = line.removesuffix(line.lstrip(" "))
+    if line.isprintable():
+        return indent + line.strip(" ")
+    return indent + one_line(line)
 
 
 def print_json(value: object) -> None:
@@ -45,7 +56,10 @@ def say_fields(fields: dict[str, str], *, stderr: bool = False) -> None:
 
 def say_labelled(label: str, text: str, style: str = "", *, stderr: bool = False) -> None:
     out = console(stderr=stderr)
-    room = max(30, out.width - len(label)) if out.is_terminal else len(text) + 1
+    if out.is_terminal:
+        room = max(_LEAST_TEXT_WIDTH, out.width - len(label))
+    else:
+        room = len(text) + 1  # a pipe gets whole lines
     for line in textwrap.wrap(one_line(text), room, break_long_words=False, break_on_hyphens=False):
         say(label + line, style, stderr=stderr)
         label = " " * len(label)
@@ -72,21 +86,27 @@ def print_table(
 
     table = Table(box=box.SIMPLE_HEAD, header_style="dim", pad_edge=False, show_edge=False)
     for heading in headings:
-        numeric = heading.startswith(">")
-        table.add_column(
-            heading.lstrip(">"), justify="right" if numeric else "left", overflow="fold"
-        )
+        if heading.startswith(">"):
+            table.add_column(heading.lstrip(">"), justify="right", overflow="fold")
+        else:
+            table.add_column(heading, justify="left", overflow="fold")
     for row in rows:
-        table.add_row(
-            *(f"{cell:,}" if isinstance(cell, int) else one_line(str(cell)) for cell in row)
-        )
+        table.add_row(*map(_cell, row))
     if title:
         say("\n" + title, "bold cyan", stderr=stderr)
     console(stderr=stderr).print(table)
 
 
+def _cell(value: object) -> str:
+    if isinstance(value, int):
+        return f"{value:,}"
+    return one_line(str(value))
+
+
 def dollars(amount: float) -> str:
-    return f"${amount:.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
+    if amount >= 0.1 or amount == 0:
+        return f"${amount:.2f}"
+    return f"${amount:.4f}"
 
 
 def compact(number: int) -> str:

@@ -36,8 +36,10 @@ def resume(as_json: JsonFlag = False) -> None:
     home = Home()
     remove(home.paused)
     queued = len(json_names(home.inbox))
-    waiting = f" The next run takes {count(queued, 'job')}; `culi learn` starts it now."
-    answer({"paused": False, "queued": queued}, "Resumed." + waiting * bool(queued), as_json)
+    text = "Resumed."
+    if queued:
+        text += f" The next run takes {count(queued, 'job')}; `culi learn` starts it now."
+    answer({"paused": False, "queued": queued}, text, as_json)
 
 
 def ignore(
@@ -60,10 +62,18 @@ def ignore(
                 raise CuliError(f"{folder} is ignored from now on. {STILL_IN_FILE}")
     if not folder:
         raise UsageError(f"{given} is not ignored itself. `culi status` lists the folders.")
+    if undo:
+        text = f"{folder} is no longer ignored."
+    else:
+        text = _now_ignored(folder, given)
+    answer({"folder": folder, "ignored": not undo}, text, as_json)
+
+
+def _now_ignored(folder: str, given: str) -> str:
     text = f"Nothing from {folder} is read or sent from now on. Its cards stay."
     if not os.path.isdir(folder):
-        text += " There is no such folder at present: check the spelling."
-    elif not folder.endswith(os.path.basename(os.path.realpath(given))):
+        return f"{text} There is no such folder at present: check the spelling."
+    given_name = os.path.basename(os.path.realpath(given))
+    if not folder.endswith(given_name):
         text += " That is the whole repository, since any of its sessions may touch the folder."
-    text = f"{folder} is no longer ignored." if undo else text
-    answer({"folder": folder, "ignored": not undo}, text, as_json)
+    return text

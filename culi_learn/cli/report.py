@@ -8,11 +8,10 @@ import typer
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import answer
 from culi_learn.cli.state import snapshot
+from culi_learn.reports.page import html_page
 from culi_learn.reports.page.figures import figures
-from culi_learn.reports.page.html_page import render
 from culi_learn.system import config
-from culi_learn.system.errors import UsageError
-from culi_learn.system.home import Home, write_atomic
+from culi_learn.system.home import Home
 
 
 def report(
@@ -30,13 +29,7 @@ def report(
     home = Home()
     with snapshot(home) as db:
         found = figures(db, config.load(home))
-    if output is None:
-        home.create()
-    file = (output or Path(home.report)).expanduser().resolve()
-    file = file / "report.html" if file.is_dir() else file
-    if not file.parent.is_dir() or (file.exists() and not file.is_file()):
-        raise UsageError(f"{file} cannot be written. Give a plain file in a folder that exists.")
-    write_atomic(str(file), render(found).encode())
+    file = html_page.write(home, found, output)
     answer({"path": str(file), **found}, f"Wrote {file}", as_json)
     if show:
         typer.launch(file.as_uri())

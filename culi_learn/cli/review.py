@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from enum import StrEnum
 
 import typer
 
@@ -22,6 +23,14 @@ _KEYS = "[a]pprove  [e]dit  [r]eject  [c]hange scope  [s]kip  [q]uit"
 _SCOPES = {"g": "global", "l": "language", "p": "project", "b": "branch"}
 
 
+class _Outcome(StrEnum):
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    SKIPPED = "skipped"
+    SETTLED_MEANWHILE = "settled meanwhile"
+    QUIT = "quit"
+
+
 def review() -> None:
     """Go through the candidates, with one key for each.
 
@@ -32,52 +41,75 @@ def review() -> None:
             "`culi review` needs a terminal. Without one, use `culi cards --status candidate`, "
             "then `culi approve ID` or `culi reject ID`."
         )
-    done: Counter[str] = Counter()
+    done: Counter[_Outcome] = Counter()
     with steerable(Home()) as db:
-        waiting = sorted(db.cards.find(status="candidate"), key=lambda c: -c.confidence)
+        waiting = db.cards.find(status="candidate")
+        waiting.sort(key=lambda card: card.confidence, reverse=True)
         for number, card in enumerate(waiting, 1):
             outcome = _decide(db, card.id, f"{number} of {len(waiting)}")
-            if outcome == "quit":
+            if outcome == _Outcome.QUIT:
                 break
             done[outcome] += 1
-    tally = ", ".join(f"{n} {outcome}" for outcome, n in done.items()) or "Nothing changed"
-    say(f"\n{tally}." if waiting else "No candidates wait.")
+    if not waiting:
+        say("No candidates wait.")
+    elif done:
+        tally = ", ".join(f"{number} {outcome}" for outcome, number in done.items())
+        say(f"\n{tally}.")
+    else:
+        say("\nNothing changed.")
 
 
-def _decide(db: Database, card_id: str, position: str) -> str:
-    while (card := db.cards.get(card_id)) and card.status == "candidate":
-        say(f"\n{position}", "cyan")
-        show_card(describe(db, card), most_quotes=3)
-        if rival := db.cards.get(card.overrides):
-            say(f"It takes the place of {rival.id}: {one_line(rival.text)}", "yellow")
-        say(_KEYS, "cyan")
+def _decide(db: Database, card_id: str, position: str) -> _Outcome:
+    """After an edit, the card is shown again."""
+    while True:
+        card = db.cards.get(card_id)
+        if card is None or card.status != "candidate":
+            return _Outcome.SETTLED_MEANWHILE
+        _show(db, card, position)
         key = _key("aercsq")
         card = steering.find(db, card_id)  # the worker may have changed it meanwhile
         try:
-            if key == "a":
-                steering.approve(db, card)
-                say("Approved.", "green")
-                return "approved"
-            if key == "r":
-                steering.reject(db, card)
-                say("Rejected.", "red")
-                return "rejected"
-            if key in "sq":
-                return "skipped" if key == "s" else "quit"
-            steering.edit(db, _reworded(card) if key == "e" else _rescoped(db, card))
+            match key:
+                case "a":
+                    steering.approve(db, card)
+                    say("Approved.", "green")
+                    return _Outcome.APPROVED
+                case "r":
+                    steering.reject(db, card)
+                    say("Rejected.", "red")
+                    return _Outcome.REJECTED
+                case "s":
+                    return _Outcome.SKIPPED
+                case "q":
+                    return _Outcome.QUIT
+                case "e":
+                    steering.edit(db, _reworded(card))
+                case "c":
+                    steering.edit(db, _rescoped(db, card))
         except UsageError as error:
             say(str(error), "red")
-    return "settled meanwhile"
+
+
+def _show(db: Database, card: Card, position: str) -> None:
+    say(f"\n{position}", "cyan")
+    show_card(describe(db, card), most_quotes=3)
+    rival = db.cards.get(card.overrides)
+    if rival:
+        say(f"It takes the place of {rival.id}: {one_line(rival.text)}", "yellow")
+    say(_KEYS, "cyan")
 
 
 def _key(allowed: str) -> str:
+    """The end of the input counts as "q"."""
     while True:
         try:
             key = typer.getchar().lower()[:1]
         except EOFError:
-            key = "q"
+            return "q"
+        if not key:
+            return "q"
         if key in allowed:
-            return key or "q"
+            return key
 
 
 def _reworded(card: Card) -> Card:
@@ -86,7 +118,11 @@ def _reworded(card: Card) -> Card:
 
 def _rescoped(db: Database, card: Card) -> Card:
     say("[g]lobal  [l]anguage  [p]roject  [b]ranch  [q] leave it", "cyan")
-    if not (scope := _SCOPES.get(_key("glpbq"))):
+    key = _key("glpbq")
+    if key == "q":
         return card
-    name = ask_text(scope.capitalize(), "") if scope in ("language", "branch") else ""
+    scope = _SCOPES[key]
+    name = ""
+    if scope in ("language", "branch"):
+        name = ask_text(scope.capitalize(), "")
     return with_scope(db, card, f"{scope}:{name}")

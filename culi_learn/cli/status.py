@@ -1,16 +1,18 @@
 """`culi status` and `culi retry`."""
 
 import os
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from culi_learn.cards.selection import BUDGET_TOKENS
-from culi_learn.cli.calls import latest_calls, show_calls
+from culi_learn.cli.calls import show_calls
 from culi_learn.cli.options import JsonFlag
-from culi_learn.cli.output import dollars, print_json, print_table, say, say_fields
+from culi_learn.cli.output import answer, dollars, print_json, print_table, say, say_fields
 from culi_learn.cli.state import snapshot
 from culi_learn.queue import attempts
+from culi_learn.reports.calls import latest_calls
+from culi_learn.reports.status import LastRun, StatusReport
 from culi_learn.reports.status import status as gather
 from culi_learn.store.database import open_database
 from culi_learn.system import config
@@ -39,40 +41,61 @@ def status(
             show_calls(state["calls"])
 
 
-def _show(state: dict[str, Any]) -> None:
-    today, caps, last = state["today"], state["caps"], state["last_run"]
+def _show(state: StatusReport) -> None:
+    if state["did_not_fit"]:
+        title = f"Over the {BUDGET_TOKENS:,}-token budget here, so given only to matching prompts"
+        rows = [(card["id"], card["text"]) for card in state["did_not_fit"]]
+        print_table(("id", "card"), rows, title)
+        say()
+    say_fields(_fields(state))
+    _show_troubles(state)
+
+
+def _fields(state: StatusReport) -> dict[str, str]:
+    today = state["today"]
+    caps = state["caps"]
     spend = f"{dollars(today['usd'])} of {dollars(caps['usd'])}"
     windows = count(state["pending_windows"], "window")
-    lines = {
+    cards = ", ".join(f"{number} {name}" for name, number in state["cards"].items())
+    fields = {
         "Home": state["home"],
         "Backend": state["backend"] or "none",
         "Who pays": state["payer"] or "nobody",
         "Today": f"{spend}, {today['calls']} of {caps['calls']} calls",
         "Queue": f"{count(state['queued'], 'job')}, {windows} not yet seen by a model",
-        "Cards": ", ".join(f"{n} {name}" for name, n in state["cards"].items()) or "none",
-        "Last run": _last_run(last) if last else "never",
+        "Cards": cards or "none",
+        "Last run": _last_run(state["last_run"]),
     }
-    if over := state["did_not_fit"]:
-        title = f"Over the {BUDGET_TOKENS:,}-token budget here, so given only to matching prompts"
-        print_table(("id", "card"), (card.values() for card in over), title)
-        say()
-    say_fields(lines | ({"Ignored": ", ".join(state["ignored"])} if state["ignored"] else {}))
+    if state["ignored"]:
+        fields["Ignored"] = ", ".join(state["ignored"])
+    return fields
+
+
+def _last_run(last: LastRun | None) -> str:
+    if last is None:
+        return "never"
+    text = f"{last['at']}: {count(last['jobs'], 'job')}, {count(last['created'], 'new card')}"
+    if last["capped"]:
+        text += ", stopped at the cap"
+    return text
+
+
+def _show_troubles(state: StatusReport) -> None:
     if state["paused"]:
         say("Learning is paused. Run `culi resume`.", "yellow")
+
     problem = state["backend_problem"] or state["stopped"]
-    if down := state["outage"]:
+    down = state["outage"]
+    if down:
         say(f"Down since {down['since']}; automatic runs wait until {down['retry_at']}.", "red")
-    if problem := (down and down["message"]) or problem:
+        problem = down["message"] or problem
+    if problem:
         say(problem, "red")
+
     for parked in state["parked"]:
         say(f"Parked: {parked['job']} ({parked['cause']})", "yellow")
     if state["parked"]:
         say("`culi retry` queues them again.")
-
-
-def _last_run(last: dict[str, Any]) -> str:
-    done = f"{count(last['jobs'], 'job')}, {count(last['created'], 'new card')}"
-    return f"{last['at']}: {done}" + (", stopped at the cap" if last["capped"] else "")
 
 
 def retry(as_json: JsonFlag = False) -> None:
@@ -83,12 +106,9 @@ def retry(as_json: JsonFlag = False) -> None:
     home = Home()
     with open_database(home) as db:
         parked = attempts.retry(home, db)
-    if as_json:
-        print_json({"retried": len(parked.jobs), "corrupt": parked.corrupt})
-    else:
-        say(
-            f"{count(len(parked.jobs), 'job')} queued again."
-            + " `culi learn` runs the queue now." * bool(parked.jobs)
-        )
+    text = f"{count(len(parked.jobs), 'job')} queued again."
+    if parked.jobs:
+        text += " `culi learn` runs the queue now."
+    answer({"retried": len(parked.jobs), "corrupt": parked.corrupt}, text, as_json)
     for name in parked.corrupt:
         say(f"{home.parked}/{name} is not a valid job. Mend or delete it.", "yellow", stderr=True)

@@ -1,6 +1,7 @@
 """`culi remember`, `approve`, `reject`, `edit` and `forget`."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
@@ -9,7 +10,7 @@ import typer
 from culi_learn.cards import steering
 from culi_learn.cards.dictation import card_text
 from culi_learn.cards.holds import Hold, hold_reason
-from culi_learn.cards.view import describe
+from culi_learn.cards.view import CardView, describe, stale_files
 from culi_learn.cli.options import CardId, CardIds, JsonFlag
 from culi_learn.cli.output import answer, ask_text, interactive
 from culi_learn.cli.scopes import SCOPE_HELP, where, with_scope
@@ -39,14 +40,24 @@ def remember(
 
     Example: culi remember "Use pnpm, not npm."
     """
-    home, words = Home(), card_text(" ".join(text))
-    hold = Hold.BY_AGENT if in_agents_shell() else hold_reason(words)
-    hold = hold or (Hold.REVIEW_FIRST if config.load(home).review_first else "")
+    if everywhere:
+        scope = "global"
+    home = Home()
+    words = card_text(" ".join(text))
+    draft = Card(words, hold=_hold(home, words))
     with steerable(home) as db:
-        draft = with_scope(
-            db, Card(words, hold=hold), "global" if everywhere else scope or "project"
-        )
-        _report(db, [steering.remember(db, draft, "command line", time.time())], as_json)
+        draft = with_scope(db, draft, scope or "project")
+        card = steering.remember(db, draft, "command line", time.time())
+        _report(db, [card], as_json)
+
+
+def _hold(home: Home, words: str) -> str:
+    if in_agents_shell():
+        return Hold.BY_AGENT
+    hold = hold_reason(words)
+    if not hold and config.load(home).review_first:
+        return Hold.REVIEW_FIRST
+    return hold
 
 
 def approve(ids: CardIds, as_json: JsonFlag = False) -> None:
@@ -57,10 +68,11 @@ def approve(ids: CardIds, as_json: JsonFlag = False) -> None:
     refuse_agents("approve a card")
     with steerable(Home()) as db:
         cards = [steering.find(db, given) for given in ids]
-        retired = [
-            old for card in cards for old in steering.approve(db, steering.find(db, card.id))
-        ]
-        _report(db, cards, as_json, retired)
+        retired = []
+        for card in cards:
+            # Approving an earlier one may have changed it.
+            retired += steering.approve(db, steering.find(db, card.id))
+        _report(db, cards, as_json, affected=retired)
 
 
 def reject(ids: CardIds, as_json: JsonFlag = False) -> None:
@@ -69,9 +81,11 @@ def reject(ids: CardIds, as_json: JsonFlag = False) -> None:
     Example: culi reject c1a2b3c
     """
     with steerable(Home()) as db:
-        cards = _found(db, ids)
-        restored = [old for card in cards for old in steering.reject(db, card)]
-        _report(db, cards, as_json, restored)
+        cards = _to_withdraw(db, ids)
+        restored = []
+        for card in cards:
+            restored += steering.reject(db, card)
+        _report(db, cards, as_json, affected=restored)
 
 
 def edit(
@@ -87,7 +101,10 @@ def edit(
     Example: culi edit c1a2b3c --text "Use pnpm, never npm or yarn." --scope global
     """
     refuse_agents("edit a card")
-    text, scope = words if text is None else text, "global" if everywhere else scope
+    if text is None:
+        text = words
+    if everywhere:
+        scope = "global"
     with steerable(Home()) as db:
         card = steering.find(db, card_id)
         if text is None and scope is None:
@@ -95,8 +112,11 @@ def edit(
                 raise UsageError("Say what to change, with --text or --scope.")
             text = ask_text("Card", card.text)
         card = steering.find(db, card.id)  # the worker may have changed it meanwhile
-        card = card if text is None else replace(card, text=card_text(text))
-        _report(db, [steering.edit(db, with_scope(db, card, scope) if scope else card)], as_json)
+        if text is not None:
+            card = replace(card, text=card_text(text))
+        if scope:
+            card = with_scope(db, card, scope)
+        _report(db, [steering.edit(db, card)], as_json)
 
 
 def forget(
@@ -110,40 +130,57 @@ def forget(
     """
     home = Home()
     with steerable(home) as db:
-        cards = _found(db, ids)
-        files = sorted({export.file for card in cards for export in db.exports.of(card.id)})
+        cards = _to_withdraw(db, ids)
+        files: set[str] = set()
+        for card in cards:
+            files.update(export.file for export in db.exports.of(card.id))
         for card in cards:
             forgetting.forget(home, db, card)
         is_wiped = db.free_space.wipe_if_owed()
+
+    forgotten = [card.id for card in cards]
     if not is_wiped:
-        names = ", ".join(card.id for card in cards)
-        raise CuliError(f"{names}: deleted, but not for good yet. {STILL_IN_FILE}")
-    lines = [f"{card.id} is erased." for card in cards]
-    lines += [_STALE_FILE.format(file) for file in files]
-    answer({"forgotten": [c.id for c in cards], "still_in": files}, "\n".join(lines), as_json)
+        raise CuliError(f"{', '.join(forgotten)}: deleted, but not for good yet. {STILL_IN_FILE}")
+    still_in = sorted(files)
+    lines = [f"{card_id} is erased." for card_id in forgotten]
+    lines += [_STALE_FILE.format(file) for file in still_in]
+    answer({"forgotten": forgotten, "still_in": still_in}, "\n".join(lines), as_json)
 
 
-def _found(db: Database, ids: list[str]) -> list[Card]:
-    """Cards to withdraw. A guard's denial names its card, and must not be the way around it."""
+def _to_withdraw(db: Database, ids: list[str]) -> list[Card]:
+    """A guard's denial names its card, and must not be the way around it."""
     cards = [steering.find(db, given) for given in ids]
     if any(db.guards.patterns_of(card.id) for card in cards):
         refuse_agents("withdraw a guarded card")
     return cards
 
 
-def _report(
-    db: Database, cards: list[Card], as_json: bool, affected: list[Card] | None = None
-) -> None:
-    described = [describe(db, steering.find(db, card.id)) for card in (*cards, *(affected or ()))]
+def _report(db: Database, cards: list[Card], as_json: bool, affected: Sequence[Card] = ()) -> None:
+    """The words tell of the `affected` cards too. The JSON has only those that were asked for."""
+    views = []
     lines = []
-    for card in described:
-        lines.append(f"{card['id']} {card['status']} ({where(card)}): {card['text']}")
-        if card["status"] == "active":
-            lines += [f"Its guard stops `{pattern}`." for pattern in card["guards"]]
-        elif card["status"] == "candidate":
-            since = f", since {card['hold']}" if card["hold"] else ""
-            lines.append(f"It waits for approval{since}: `culi approve {card['id']}`")
-        exports = db.exports.of(card["id"])
-        stale = [e.file for e in exports if e.text != card["text"] or card["status"] != "active"]
-        lines += [_STALE_FILE.format(file) for file in dict.fromkeys(stale)]
-    answer(described[0] if len(cards) == 1 else described[: len(cards)], "\n".join(lines), as_json)
+    for card in (*cards, *affected):
+        stored = steering.find(db, card.id)
+        view = describe(db, stored)
+        views.append(view)
+        lines += _in_words(view)
+        for file in stale_files(db, stored):
+            lines.append(_STALE_FILE.format(file))
+    text = "\n".join(lines)
+    if len(cards) == 1:
+        answer(views[0], text, as_json)
+    else:
+        answer(views[: len(cards)], text, as_json)
+
+
+def _in_words(card: CardView) -> list[str]:
+    lines = [f"{card['id']} {card['status']} ({where(card)}): {card['text']}"]
+    if card["status"] == "active":
+        for pattern in card["guards"]:
+            lines.append(f"Its guard stops `{pattern}`.")
+    elif card["status"] == "candidate":
+        waits = "It waits for approval"
+        if card["hold"]:
+            waits += f", since {card['hold']}"
+        lines.append(f"{waits}: `culi approve {card['id']}`")
+    return lines

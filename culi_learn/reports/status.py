@@ -1,8 +1,8 @@
 """The state of the queue, the ledger and the backend."""
 
 import os
-from dataclasses import asdict
-from typing import Any
+from dataclasses import dataclass
+from typing import NotRequired, TypedDict, cast
 
 from culi_learn.cards.selection import Selection, fitting
 from culi_learn.cards.view import iso
@@ -11,58 +11,153 @@ from culi_learn.llm import ledger, outage
 from culi_learn.llm.choose import OFFLINE, NoBackend, choose, payer_of
 from culi_learn.privacy import exclusions
 from culi_learn.queue import inbox, stop_notice
+from culi_learn.reports.calls import CallView
+from culi_learn.store.card import Status
 from culi_learn.store.database import Database
 from culi_learn.system.config import Settings
 from culi_learn.system.home import Home, json_names
 
-
-def status(home: Home, db: Database, settings: Settings, folder: str) -> dict[str, Any]:
-    spend, down = db.calls.spent(ledger.today()), outage.current(db)
-    errors = db.transcripts.last_errors()
-    parked = inbox.read(home, home.parked)
-    last_run, last_success = db.runs.last.get() or None, outage.last_success(db)
-    return {
-        "home": home.root,
-        **_payer(home, settings),
-        "paused": os.path.exists(home.paused),
-        "stopped": stop_notice.read(home) or None,
-        "ignored": exclusions.load(home, db).ignored.folders,
-        "did_not_fit": _did_not_fit(db, folder),
-        "queued": len(json_names(home.inbox)),
-        "pending_windows": db.windows.count_pending(),
-        "parked": [
-            *({"job": job.key, "cause": errors.get(job.key, "")} for job in parked.jobs),
-            *({"job": name, "cause": "not a valid job file"} for name in parked.corrupt),
-        ],
-        "today": asdict(spend),
-        "caps": {"usd": settings.daily_usd, "calls": settings.daily_calls},
-        "cards": db.cards.count_by_status(),
-        "last_run": last_run and {**last_run, "at": iso(last_run["at"])},
-        "last_success": last_success and iso(last_success),
-        "outage": down
-        and {"message": down.message, "since": iso(down.since), "retry_at": iso(down.retry_at)},
-    }
+_NOT_PINNED = "This backend was detected. Automatic runs wait until `culi install` pins it."
 
 
-def _did_not_fit(db: Database, folder: str) -> list[dict[str, str]]:
-    """The cards that a session started in `folder` does not get at its start, on some host."""
-    over: dict[str, str] = {}
-    for host in registry.names():
-        selection = Selection(db.lookup, folder, host)
-        texts = selection.not_in_files(selection.cards.standing())
-        fit = fitting(texts)
-        over |= {card: text for card, text in texts.items() if card not in fit}
-    return [{"id": card, "text": text} for card, text in over.items()]
+class Amounts(TypedDict):
+    usd: float
+    calls: int
 
 
-def _payer(home: Home, settings: Settings) -> dict[str, Any]:
+class CardText(TypedDict):
+    id: str
+    text: str
+
+
+class ParkedJob(TypedDict):
+    job: str
+    cause: str
+
+
+class LastRun(TypedDict):
+    """The run's stored `Summary`, whole, and when it ended. These are the keys that code reads."""
+
+    at: str
+    jobs: int
+    created: int
+    capped: bool
+
+
+class OutageView(TypedDict):
+    message: str
+    since: str
+    retry_at: str
+
+
+class StatusReport(TypedDict):
+    """The JSON of `culi status`."""
+
+    home: str
+    backend: str | None
+    payer: str | None
+    backend_problem: str | None
+    paused: bool
+    stopped: str | None
+    ignored: list[str]
+    did_not_fit: list[CardText]
+    queued: int
+    pending_windows: int
+    parked: list[ParkedJob]
+    today: Amounts
+    caps: Amounts
+    cards: dict[Status, int]
+    last_run: LastRun | None
+    last_success: str | None
+    outage: OutageView | None
+    calls: NotRequired[list[CallView]]
+
+
+@dataclass(frozen=True)
+class _Choice:
+    backend: str | None
+    payer: str | None
+    problem: str | None
+
+
+def status(home: Home, db: Database, settings: Settings, folder: str) -> StatusReport:
+    choice = _choice_of_backend(home, settings)
+    spent = db.calls.spent(ledger.today())
+    return StatusReport(
+        home=home.root,
+        backend=choice.backend,
+        payer=choice.payer,
+        backend_problem=choice.problem,
+        paused=os.path.exists(home.paused),
+        stopped=stop_notice.read(home) or None,
+        ignored=exclusions.load(home, db).ignored.folders,
+        did_not_fit=_did_not_fit(db, folder),
+        queued=len(json_names(home.inbox)),
+        pending_windows=db.windows.count_pending(),
+        parked=_parked(home, db),
+        today=Amounts(usd=spent.usd, calls=spent.calls),
+        caps=Amounts(usd=settings.daily_usd, calls=settings.daily_calls),
+        cards=db.cards.count_by_status(),
+        last_run=_last_run(db),
+        last_success=_last_success(db),
+        outage=_outage(db),
+    )
+
+
+def _choice_of_backend(home: Home, settings: Settings) -> _Choice:
     try:
         backend = choose(settings, automatic=False, home=home)
     except NoBackend as error:
-        return {"backend": settings.backend or None, "payer": None, "backend_problem": str(error)}
-    detected = "This backend was detected. Automatic runs wait until `culi install` pins it."
-    return {
-        "backend": backend.name if backend else OFFLINE,
-        "payer": payer_of(backend),
-        "backend_problem": None if settings.backend else detected,
-    }
+        return _Choice(backend=settings.backend or None, payer=None, problem=str(error))
+    name = OFFLINE
+    if backend:
+        name = backend.name
+    problem = None
+    if not settings.backend:
+        problem = _NOT_PINNED
+    return _Choice(backend=name, payer=payer_of(backend), problem=problem)
+
+
+def _did_not_fit(db: Database, folder: str) -> list[CardText]:
+    """The cards that a session started in `folder` does not get at its start, on some host."""
+    left_out = {}
+    for host in registry.names():
+        selection = Selection(db.lookup, folder, host)
+        texts = selection.not_in_files(selection.cards.standing())
+        fitted = fitting(texts)
+        for card, text in texts.items():
+            if card not in fitted:
+                left_out[card] = CardText(id=card, text=text)
+    return list(left_out.values())
+
+
+def _parked(home: Home, db: Database) -> list[ParkedJob]:
+    errors = db.transcripts.last_errors()
+    parked = inbox.read(home, home.parked)
+    jobs = []
+    for job in parked.jobs:
+        jobs.append(ParkedJob(job=job.key, cause=errors.get(job.key, "")))
+    for name in parked.corrupt:
+        jobs.append(ParkedJob(job=name, cause="not a valid job file"))
+    return jobs
+
+
+def _last_run(db: Database) -> LastRun | None:
+    stored = db.runs.last.get()
+    if not stored:
+        return None
+    return cast(LastRun, {**stored, "at": iso(stored["at"])})
+
+
+def _last_success(db: Database) -> str | None:
+    at = outage.last_success(db)
+    if at is None:
+        return None
+    return iso(at)
+
+
+def _outage(db: Database) -> OutageView | None:
+    down = outage.current(db)
+    if down is None:
+        return None
+    return OutageView(message=down.message, since=iso(down.since), retry_at=iso(down.retry_at))

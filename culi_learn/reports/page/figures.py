@@ -1,11 +1,11 @@
 """The numbers that the report shows."""
 
 import time
-from collections import defaultdict
 from datetime import UTC, date, datetime, timedelta
-from typing import Any
+from typing import TypedDict
 
-from culi_learn.cards.view import describe, iso
+from culi_learn.cards.clock import DAY_SECS
+from culi_learn.cards.view import CardView, describe, iso
 from culi_learn.store.database import Database
 from culi_learn.system.config import Settings
 
@@ -16,41 +16,99 @@ _CORRECTING = ("correction", "rejection", "interruption", "repeated", "standing"
 _STATUS_ORDER = ("active", "candidate", "retired", "rejected")
 
 
-def figures(db: Database, settings: Settings) -> dict[str, Any]:
-    today = _day(time.time())
+class DaySpend(TypedDict):
+    day: str
+    usd: float
+    calls: int
+
+
+class Week(TypedDict):
+    week: str  # its Monday
+    turns: int
+    corrections: int
+
+
+class LoopCost(TypedDict):
+    project: str
+    failed: str
+    worked: str
+    failure: str
+    times: int
+    wasted_tokens: int
+
+
+class Figures(TypedDict):
+    """What the page is made from, and the JSON of `culi report`."""
+
+    written_at: str
+    cap_usd: float
+    spend: list[DaySpend]
+    weeks: list[Week]
+    loops: list[LoopCost]
+    cards: list[CardView]
+
+
+def figures(db: Database, settings: Settings) -> Figures:
+    now = time.time()
     cards = [describe(db, card) for card in db.cards.find()]
-    cards.sort(key=lambda c: (_STATUS_ORDER.index(c["status"]), -c["repeats"], -c["deliveries"]))
-    days = (str(today - timedelta(back)) for back in reversed(range(DAYS)))
-    return {
-        "written_at": iso(time.time()),
-        "cap_usd": settings.daily_usd,
-        "spend": [{"day": day, **vars(db.calls.spent(day))} for day in days],
-        "weeks": _weeks(db, today),
-        "loops": [loop._asdict() for loop in db.windows.costliest_loops(_LOOPS)],
-        "cards": cards,
-    }
+    return Figures(
+        written_at=iso(now),
+        cap_usd=settings.daily_usd,
+        spend=_spend(db, now),
+        weeks=_weeks(db, now),
+        loops=_loops(db),
+        cards=sorted(cards, key=_place_on_page),
+    )
+
+
+def _place_on_page(card: CardView) -> tuple[int, int, int]:
+    """By status, then the most repeated, then the most delivered."""
+    return _STATUS_ORDER.index(card["status"]), -card["repeats"], -card["deliveries"]
+
+
+def _spend(db: Database, now: float) -> list[DaySpend]:
+    days = []
+    for back in reversed(range(DAYS)):
+        day = str(_day(now) - timedelta(days=back))
+        spent = db.calls.spent(day)
+        days.append(DaySpend(day=day, usd=spent.usd, calls=spent.calls))
+    return days
+
+
+def _weeks(db: Database, now: float) -> list[Week]:
+    """A correction is a typed turn with a cue. Purged windows keep their cue and their time."""
+    weeks = {}
+    for back in reversed(range(WEEKS)):
+        monday = _monday(now) - timedelta(weeks=back)
+        weeks[monday] = Week(week=str(monday), turns=0, corrections=0)
+    for at, cue in db.windows.cues_of_turns(now - WEEKS * 7 * DAY_SECS, now + DAY_SECS):
+        week = weeks.get(_monday(at))
+        if week is None:
+            continue
+        week["turns"] += 1
+        if cue in _CORRECTING:
+            week["corrections"] += 1
+    return list(weeks.values())
+
+
+def _loops(db: Database) -> list[LoopCost]:
+    return [
+        LoopCost(
+            project=loop.project,
+            failed=loop.failed,
+            worked=loop.worked,
+            failure=loop.failure,
+            times=loop.times,
+            wasted_tokens=loop.wasted_tokens,
+        )
+        for loop in db.windows.costliest_loops(_LOOPS)
+    ]
 
 
 def _day(seconds: float) -> date:
     return datetime.fromtimestamp(seconds, UTC).date()
 
 
-def _monday(day: date) -> date:
-    return day - timedelta(day.weekday())
-
-
-def _weeks(db: Database, today: date) -> list[dict[str, Any]]:
-    """A correction is a typed turn with a cue. Purged windows keep their cue and their time."""
-    cues = defaultdict(list)
-    now = time.time()
-    for at, cue in db.windows.cues_of_turns(now - WEEKS * 7 * 86_400, now + 86_400):
-        cues[_monday(_day(at))].append(cue)
-    mondays = (_monday(today) - timedelta(weeks=back) for back in reversed(range(WEEKS)))
-    return [
-        {
-            "week": str(monday),
-            "turns": len(cues[monday]),
-            "corrections": sum(cue in _CORRECTING for cue in cues[monday]),
-        }
-        for monday in mondays
-    ]
+def _monday(seconds: float) -> date:
+    day = _day(seconds)
+    return day - timedelta(days=day.weekday())

@@ -2,8 +2,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from culi_learn.cli.calls import latest_calls
 from culi_learn.cli.state import snapshot
+from culi_learn.reports.calls import latest_calls
 from culi_learn.system.home import Home
 from tests.support.fake_client import FakeClient
 from tests.support.mock_servers import MockOllama, MockOpenAI

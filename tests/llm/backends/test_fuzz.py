@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from culi_learn.cli.calls import latest_calls, show_calls
+from culi_learn.cli.calls import show_calls
 from culi_learn.llm import ledger, runner
 from culi_learn.llm.choose import choose
 from culi_learn.llm.metered import CallFailed, MeteredModel, Question
@@ -16,6 +16,7 @@ from culi_learn.llm.outage import BackendDown
 from culi_learn.llm.receipt import State
 from culi_learn.mine import prompt
 from culi_learn.mine.prompt import Answer
+from culi_learn.reports.calls import latest_calls
 from culi_learn.store.database import open_database
 from culi_learn.system import config
 from culi_learn.system.home import Home
