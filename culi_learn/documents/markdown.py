@@ -8,11 +8,16 @@ from typing import Any
 
 import yaml
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from culi_learn.documents.marked_block import plain
 from culi_learn.system.text import one_line
 
 _MAX_FRONT_MATTER_CHARS = 20_000
+# A rule of dashes opens front matter only if, after any comments, a key follows.
+_FRONT_MATTER_OPENING = re.compile(r"\s*---[ \t]*\n(?=\s*(?:#.*\n\s*)*[\w\"' -]+:)")
+_FRONT_MATTER_CLOSING = re.compile(r"(?m)^---[ \t]*$")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 # Under such a heading a bullet means its opposite.
 _FORBIDDING = re.compile(
     r"(?i)\b(?:don[’']?ts?|not|never|avoid\w*|forbidden|prohibited|banned|anti-?patterns?|bad"
@@ -28,7 +33,7 @@ class Bullet:
 
 def normalised(text: str) -> str:
     """Text pasted from a web page or a terminal, as it would have been typed."""
-    text = re.sub(r"\x1b\[[\d;]*m", "", text.lstrip("\ufeff").replace("\xa0", " "))
+    text = _COLOUR_CODE.sub("", text.lstrip("\ufeff").replace("\xa0", " "))
     return unicodedata.normalize("NFC", text)
 
 
@@ -38,22 +43,17 @@ def split(text: str) -> tuple[dict[str, Any], str]:
     The body keeps its line numbers. Raises ValueError with the cause and the fix.
     """
     text = "\n".join(normalised(text).splitlines())
-    if not (opening := re.match(r"\s*---[ \t]*\n(?=\s*(?:#.*\n\s*)*[\w\"' -]+:)", text)):
+    opening = _FRONT_MATTER_OPENING.match(text)
+    if not opening:
         return {}, text
-    closing = re.compile(r"(?m)^---[ \t]*$").search(text, opening.end(), _MAX_FRONT_MATTER_CHARS)
+    closing = _FRONT_MATTER_CLOSING.search(text, opening.end(), _MAX_FRONT_MATTER_CHARS)
     if not closing:
         raise ValueError("its front matter does not end within 20,000 characters. Add a `---` line")
-    try:
-        fields = yaml.load(text[: closing.start()], yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        raise ValueError(
-            f"its front matter is not valid YAML{f' at line {mark.line + 1}' if mark else ''}. "
-            "Indent with spaces, and put quotes around a value that holds `: `"
-        ) from None
+    fields = _parse_yaml(text[: closing.start()])
     if not isinstance(fields, dict):
         return {}, text
-    body = "\n" * text.count("\n", 0, closing.end()) + text[closing.end() :]
+    blank_lines = "\n" * text.count("\n", 0, closing.end())
+    body = blank_lines + text[closing.end() :]
     return {key.lower(): value for key, value in fields.items()}, body
 
 
@@ -64,7 +64,8 @@ def joined(fields: Mapping[str, object], body: str) -> str:
 
 def bullets(body: str) -> Iterator[Bullet]:
     """List items outside code and comments, each with the words that it cannot stand without."""
-    tokens = MarkdownIt().disable("inline").parse(re.sub(r"(?m)^([ \t]*)•", r"\1-", body))
+    with_dashes = re.sub(r"(?m)^([ \t]*)•", r"\1-", body)
+    tokens = MarkdownIt().disable("inline").parse(with_dashes)
     headings: dict[str, str] = {}  # the forbidding ones in force, by tag
     leads = [""]  # what introduces the list at each depth
     for index, token in enumerate(tokens):
@@ -72,27 +73,65 @@ def bullets(body: str) -> Iterator[Bullet]:
             leads.append("")
         elif token.type == "list_item_close":
             leads.pop()
-        elif token.type == "inline":
-            text, opener = one_line(plain(token.content)), tokens[index - 1]
-            if opener.type == "heading_open":
-                headings = {tag: lead for tag, lead in headings.items() if tag < opener.tag}
-                headings[opener.tag] = _as_lead(text) if _FORBIDDING.search(text) else ""
-                leads[-1] = ""
-                continue
-            is_item = tokens[max(0, index - 2)].type == "list_item_open"
-            opens_list = index + 2 < len(tokens) and tokens[index + 2].type.endswith("list_open")
-            if opens_list and _introduces(text):
-                leads[-1] = _as_lead(text)
-            elif is_item:
-                whole = " ".join(filter(None, (*headings.values(), *leads, text)))
-                yield Bullet(whole, token.map[0] + 1 if token.map else 0)
-            else:
-                leads[-1] = ""
+        if token.type != "inline":
+            continue
+        # Text stands between the tokens that open and close its heading or paragraph.
+        text = one_line(plain(token.content))
+        opener = tokens[index - 1]
+        starts_an_item = _type_at(tokens, index - 2) == "list_item_open"
+        precedes_a_list = _type_at(tokens, index + 2).endswith("list_open")
+        if opener.type == "heading_open":
+            headings = _with_heading(headings, opener.tag, text)
+            leads[-1] = ""
+        elif precedes_a_list and _introduces(text):
+            leads[-1] = _as_lead(text)
+        elif starts_an_item:
+            parts = [part for part in (*headings.values(), *leads, text) if part]
+            yield Bullet(" ".join(parts), _line_of(token))
+        else:
+            leads[-1] = ""
+
+
+def _parse_yaml(text: str) -> object:
+    try:
+        return yaml.load(text, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        where = ""
+        mark = getattr(error, "problem_mark", None)
+        if mark:
+            where = f" at line {mark.line + 1}"
+        raise ValueError(
+            f"its front matter is not valid YAML{where}. "
+            "Indent with spaces, and put quotes around a value that holds `: `"
+        ) from None
+
+
+def _type_at(tokens: list[Token], index: int) -> str:
+    if 0 <= index < len(tokens):
+        return tokens[index].type
+    return ""
+
+
+def _line_of(token: Token) -> int:
+    if token.map is None:
+        return 0
+    return token.map[0] + 1
+
+
+def _with_heading(headings: dict[str, str], tag: str, text: str) -> dict[str, str]:
+    """A heading ends those of its own level and below: h2 ends h2 and h3."""
+    in_force = {higher: lead for higher, lead in headings.items() if higher < tag}
+    if _FORBIDDING.search(text):
+        in_force[tag] = _as_lead(text)
+    return in_force
 
 
 def _introduces(text: str) -> bool:
     bare = text.strip("*_ ")
-    return bare.endswith((":", "：")) or bool(_FORBIDDING.search(bare) and bare[-1] not in ".!。")
+    if bare.endswith((":", "：")):
+        return True
+    is_a_sentence = bare.endswith((".", "!", "。"))
+    return not is_a_sentence and _FORBIDDING.search(bare) is not None
 
 
 def _as_lead(text: str) -> str:

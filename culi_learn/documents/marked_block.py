@@ -3,18 +3,22 @@
 import difflib
 import os
 import re
-import stat
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
-from culi_learn.system.errors import CuliError, UsageError
-from culi_learn.system.home import write_atomic
+from culi_learn.system import files
+from culi_learn.system.errors import UsageError
 from culi_learn.system.text import one_line
 
 MAX_FILE_BYTES = 2_000_000
 MARKER = re.compile(
-    r"(?im)(?:^|(?<=\A\ufeff))[ \t]*<!-- *culi:(begin|end) +(\S.*?) *-->[ \t]*(?:\r?\n|\Z)"
+    r"(?im)(?:^|(?<=\A\ufeff))[ \t]*"
+    r"<!-- *culi:(?P<side>begin|end) +(?P<name>\S.*?) *-->"
+    r"[ \t]*(?:\r?\n|\Z)"
 )
+# An @ that follows no letter or digit, or follows backslashes, together with those backslashes.
+_IMPORT_SIGN = re.compile(r"(?<![^\W_])(?<!\\)\\*@|(?<!\\)\\+@")
 
 
 @dataclass(frozen=True)
@@ -34,46 +38,44 @@ class FileChange:
     def block(self, name: str) -> str | None:
         """A block's body, with plain line ends and none at its end."""
         text = self.text
-        if not (markers := _blocks(self.path, text).get(name)):
+        block = _blocks(self.path, text).get(name)
+        if block is None:
             return None
-        return text[markers[0].end() : markers[1].start()].replace("\r\n", "\n").strip("\n")
+        body = text[block.begin.end() : block.end.start()]
+        return body.replace("\r\n", "\n").strip("\n")
 
     def with_block(self, name: str, body: str) -> "FileChange":
         """Set a block, where it stands or at the end. An empty body removes it."""
         text = self.text
-        newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
-        lines = [f"<!-- culi:begin {name} -->", *inert(body).split("\n")]
-        block = newline.join([*lines, f"<!-- culi:end {name} -->", ""]) if body.strip() else ""
-        if markers := _blocks(self.path, text).get(name):
-            text = text[: markers[0].start()] + block + text[markers[1].end() :]
-        elif not block:
-            return self
-        elif text.strip("\ufeff") and not text.endswith(newline * 2):
-            text += newline * (1 if text.endswith("\n") else 2) + block
+        newline = _newline_of(text)
+        marked = _marked(name, body).replace("\n", newline)
+        block = _blocks(self.path, text).get(name)
+        if block:
+            text = text[: block.begin.start()] + marked + text[block.end.end() :]
+        elif marked:
+            text = _ending_in_a_blank_line(text, newline) + marked
         else:
-            text += block
+            return self
         return replace(self, new=text.encode())
 
     def diff(self) -> str:
-        old, new = (decoded(self.path, data or b"").splitlines() for data in (self.old, self.new))
+        old = decoded(self.path, self.old or b"").splitlines()
+        new = self.text.splitlines()
         name = str(self.path)
         return "\n".join(difflib.unified_diff(old, new, name, name, lineterm=""))
 
     def write(self) -> None:
-        """Replace the file in one step. It keeps its mode, and a link stays a link."""
         if not self.changed:
             return
-        if load(self.path).old != self.old:
-            raise CuliError(f"{self.path} changed meanwhile and was left alone. Run this again.")
-        if self.new is None:
-            self.path.unlink()
-            return
-        real = Path(os.path.realpath(self.path))
-        real.parent.mkdir(parents=True, exist_ok=True)
-        mode = 0o666 if self.old is None else stat.S_IMODE(real.stat().st_mode)
-        write_atomic(str(real), self.new, mode, durable=True)
-        if self.old is not None:
-            real.chmod(mode)  # the umask may have narrowed it
+        _check_links(self.path)  # again, since a model may have been asked since it was read
+        files.replace(self.path, old=self.old, new=self.new, new_file_mode=files.ORDINARY)
+
+
+class _Block(NamedTuple):
+    """Its two marker lines."""
+
+    begin: re.Match[str]
+    end: re.Match[str]
 
 
 def load(path: Path) -> FileChange:
@@ -105,11 +107,8 @@ def inert(text: str) -> str:
 
     Code spans get no exception: the hosts disagree on where one ends.
     """
-    lines = (
-        line if line.isprintable() else re.sub(r"\S+", lambda word: one_line(word[0]), line)
-        for line in text.strip().splitlines()
-    )
-    escaped = re.sub(r"(?<![^\W_])(?<!\\)\\*@|(?<!\\)\\+@", r"\\@", "\n".join(lines))
+    lines = [_printable(line) for line in text.strip().splitlines()]
+    escaped = _IMPORT_SIGN.sub(r"\\@", "\n".join(lines))
     return escaped.replace("<!--", r"<\!--")
 
 
@@ -127,27 +126,63 @@ def decoded(path: Path, data: bytes) -> str:
     raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8 and run this again.")
 
 
-def _blocks(path: Path, text: str) -> dict[str, tuple[re.Match[str], re.Match[str]]]:
+def _printable(line: str) -> str:
+    """Its white space stays."""
+    if line.isprintable():
+        return line
+    return re.sub(r"\S+", lambda word: one_line(word[0]), line)
+
+
+def _newline_of(text: str) -> str:
+    first_line = text.partition("\n")[0]
+    if first_line.endswith("\r"):
+        return "\r\n"
+    return "\n"
+
+
+def _marked(name: str, body: str) -> str:
+    if not body.strip():
+        return ""
+    return f"<!-- culi:begin {name} -->\n{inert(body)}\n<!-- culi:end {name} -->\n"
+
+
+def _ending_in_a_blank_line(text: str, newline: str) -> str:
+    is_empty = not text.strip("\ufeff")
+    if is_empty or text.endswith(newline + newline):
+        return text
+    if text.endswith("\n"):
+        return text + newline
+    return text + newline + newline
+
+
+def _blocks(path: Path, text: str) -> dict[str, _Block]:
     markers = MARKER.finditer(text)
-    blocks: dict[str, tuple[re.Match[str], re.Match[str]]] = {}
+    blocks: dict[str, _Block] = {}
     for begin in markers:
-        end, name = next(markers, None), begin[2].lower()
-        pair = [part.lower() for part in (*begin.groups(), *(end.groups() if end else ()))]
-        if not end or pair != ["begin", name, "end", name] or name in blocks:
+        end = next(markers, None)
+        name = begin["name"].lower()
+        if end is None or not _are_a_pair(begin, end) or name in blocks:
             line = text.count("\n", 0, begin.start()) + 1
             raise UsageError(
                 f"{path}, line {line}: the block `{name}` needs one `culi:begin` line and then one "
                 "`culi:end` line. Repair the markers, or delete the block. Nothing was changed."
             )
-        blocks[name] = begin, end
+        blocks[name] = _Block(begin, end)
     return blocks
+
+
+def _are_a_pair(begin: re.Match[str], end: re.Match[str]) -> bool:
+    are_in_order = begin["side"].lower() == "begin" and end["side"].lower() == "end"
+    return are_in_order and begin["name"].lower() == end["name"].lower()
 
 
 def _check_links(path: Path) -> None:
     """A cloned repository could link a file to any private one. The user's dotfiles may."""
-    path, real = Path(os.path.abspath(path)), Path(os.path.realpath(path))
+    path = Path(os.path.abspath(path))
+    real = Path(os.path.realpath(path))
     for folder in path.parents:
-        if Path.home().is_relative_to(folder) or not (folder / ".git").exists():
+        holds_the_users_home = Path.home().is_relative_to(folder)
+        if holds_the_users_home or not (folder / ".git").exists():
             continue
         top = folder.resolve()
         if not real.is_relative_to(top) or ".git" in real.relative_to(top).parts:

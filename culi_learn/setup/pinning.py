@@ -1,17 +1,17 @@
 """Write the chosen backend and the caps into the config, keeping the user's comments."""
 
 from dataclasses import asdict
-from pathlib import Path
 
 import tomlkit
 
+from culi_learn.system import files
 from culi_learn.system.config import Pin, Settings, spelled
-from culi_learn.system.home import Home, write_atomic
+from culi_learn.system.home import Home
 
 
 def pin(home: Home, settings: Settings, backend: str, route: Pin) -> None:
-    file = Path(home.config).resolve()
-    before = file.read_text(encoding="utf-8-sig") if file.exists() else ""
+    stored = files.read(home.config)
+    before = (stored or b"").decode("utf-8-sig").replace("\r\n", "\n")
     document = tomlkit.parse(before)
     as_written = {spelled(key): key for key in document}
     values = {
@@ -21,11 +21,13 @@ def pin(home: Home, settings: Settings, backend: str, route: Pin) -> None:
         "pinned": {key: value for key, value in asdict(route).items() if value},
     }
     for key, value in values.items():
-        if document.get(as_written.get(key, key)) != value:
-            document[as_written.get(key, key)] = value
+        users_key = as_written.get(key, key)
+        if document.get(users_key) != value:
+            document[users_key] = value
     for key in ("cheap_model", "strong_model"):  # they named another backend's models
         if key in as_written and not getattr(settings, key):
             del document[as_written[key]]
-    if (after := tomlkit.dumps(document)) != before:
+    after = tomlkit.dumps(document)
+    if after != before:
         home.create()
-        write_atomic(str(file), after.encode(), durable=True)
+        files.replace(home.config, old=stored, new=after.encode())
