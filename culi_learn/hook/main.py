@@ -23,6 +23,12 @@ _HANDLERS = {
 }
 
 
+def run() -> None:
+    """The console script. Every file is closed by now, and Python's own clean-up would add a
+    twentieth to the hook's time."""
+    os._exit(main())
+
+
 def main() -> int:
     if os.environ.get("CULI_INTERNAL"):
         return 0
