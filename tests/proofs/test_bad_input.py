@@ -1,13 +1,13 @@
 """Seeded fuzzing, and the stated limits under a memory cap."""
 
 import copy
-import io
 import json
 import os
 import random
 import resource
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -77,15 +77,18 @@ def test_no_payload_makes_the_hook_fail_or_say_anything_but_json(world, monkeypa
     chance, session = random.Random(2), world.session().corrected()
     fields = {"source": "resume", "prompt": "remember: use pnpm", "error": "npm: not found"}
     fields |= {"tool_input": {"command": "npm i"}, "tool_response": {"error": {"message": "x"}}}
+    replies = []
     for _ in range(600):
         host = chance.choice(registry.hosts())
         payload = mutated(session.payload(chance.choice(list(host.hook.kinds)), **fields), chance)
         raw = json.dumps(payload).encode()[: chance.choice([None] * 9 + [30])]
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(raw)))
+        monkeypatch.setattr(hook, "read_payload", partial(json.loads, raw))
         monkeypatch.setattr(sys, "argv", ["", "--host", host.name])
         assert hook.main() == 0
         out, err = capfd.readouterr()
         assert not err and isinstance(json.loads(out or "{}"), dict)
+        replies.append(out)
+    assert any(PNPM in reply for reply in replies)
     assert world.learn(backend="offline").problem is None
     assert not list(world.project.iterdir()) and not world.jobs("spool")
 
