@@ -8,7 +8,8 @@ from functools import partial
 
 from benchmarks.measure import BIN, Command, medians, peak_mb, scratch, seconds
 
-COMMITS, FILES = 50_000, 5000
+COMMITS = 50_000
+FILES = 5000
 
 
 def history() -> Iterator[str]:
@@ -19,7 +20,10 @@ def history() -> Iterator[str]:
         message = f"{chance.choice(('feat', 'fix', 'docs'))}: change {number}"
         yield f"commit refs/heads/main\ncommitter A <a@example.com> {10**9 + number * 600} +0000\n"
         yield f"data {len(message)}\n{message}\n"
-        for path in chance.sample(paths, chance.randint(1, 4)) if number else paths:
+        changed = paths
+        if number > 0:
+            changed = chance.sample(paths, chance.randint(1, 4))
+        for path in changed:
             text = f"value = {number}\n" * 40
             yield f"M 644 inline {path}\ndata {len(text)}\n{text}\n"
 
@@ -36,7 +40,8 @@ def main() -> None:
             "git log": [*git, "log"],
             "culi gen --facts": [BIN / "culi", "gen", "--facts", repo],
         }
-        times = medians({name: partial(seconds, c, env) for name, c in commands.items()}, 5)
+        runs = {name: partial(seconds, command, env) for name, command in commands.items()}
+        times = medians(runs, 5)
         for name, command in commands.items():
             ratio = times[name] / times["git log"]
             print(f"{name:<20}{times[name]:6.2f} s {ratio:5.2f}x {peak_mb(command, env):5.0f} MB")

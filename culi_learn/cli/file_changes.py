@@ -11,18 +11,23 @@ def described(change: FileChange) -> dict[str, object]:
 
 
 def show_diff(diff: str) -> None:
-    for line in diff.split("\n") if diff else ():
+    if not diff:
+        return
+    for line in diff.split("\n"):
         say(line, _STYLES.get(line[:1], ""))
 
 
 def show(changes: list[FileChange], *, applied: bool) -> None:
     changes = [change for change in changes if change.changed]
-    for change in changes:
-        if applied:
-            say(f"{'Removed' if change.new is None else 'Wrote'} {change.path}")
-        else:
-            show_diff(change.diff() + "\n")
     if not changes:
         say("No file needs to change.")
-    elif not applied:
+    elif applied:
+        for change in changes:
+            if change.new is None:
+                say(f"Removed {change.path}")
+            else:
+                say(f"Wrote {change.path}")
+    else:
+        for change in changes:
+            show_diff(change.diff() + "\n")
         say("Nothing was written. To write this, run it again with --apply.", "bold")

@@ -1,8 +1,7 @@
 """`culi gen`."""
 
 from dataclasses import asdict
-from enum import StrEnum
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 import yaml
@@ -12,23 +11,22 @@ from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import dollars, print_json, say
 from culi_learn.cli.progress import ProgressDisplay
 from culi_learn.cli.state import snapshot
-from culi_learn.hosts import registry
-from culi_learn.privacy import consent
-from culi_learn.repository.gen import target
-from culi_learn.repository.gen.facts import Facts, collect
-from culi_learn.store.database import Database, open_database
-from culi_learn.system import config
+from culi_learn.hosts import registry, targets
+from culi_learn.hosts.host import Host
+from culi_learn.repository.gen.target import default_host
 from culi_learn.system.errors import UsageError
 from culi_learn.system.git import Git
 from culi_learn.system.home import Home
-from culi_learn.system.place import locate
 from culi_learn.system.text import count
 
+if TYPE_CHECKING:
+    from culi_learn.repository.gen.generate import Generated
 
-class Host(StrEnum):
-    CLAUDE = "claude"
-    CODEX = "codex"
-    GEMINI = "gemini"
+_TARGET = typer.Option(
+    "--target",
+    metavar=f"<{'|'.join(registry.names())}>",
+    help=f"Whose instruction file. Default: the one that exists, else {registry.default().name}.",
+)
 
 
 def gen(
@@ -37,14 +35,7 @@ def gen(
         bool, typer.Option("--facts", help="Print the facts from git. Free: it calls nothing.")
     ] = False,
     apply: Annotated[bool, typer.Option("--apply", help="Write the sections.")] = False,
-    host: Annotated[
-        Host | None,
-        typer.Option(
-            "--target",
-            help="Whose instruction file. Default: the one that exists, else claude.",
-            case_sensitive=False,
-        ),
-    ] = None,
+    target: Annotated[str | None, _TARGET] = None,
     backend: Annotated[str | None, typer.Option(help="The backend for this run.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -54,82 +45,83 @@ def gen(
     """
     if only_facts and apply:
         raise UsageError("--facts only prints, so it does not go with --apply. Leave one out.")
-    home, git = Home(), Git.at(path)
-    name = host.value if host else target.default_host(git.folder)
-    if only_facts:
-        with snapshot(home) as db:
-            facts = _facts(home, db, git, name)
-        result, notes = facts.data, facts.notes
+    git = Git.at(path)
+    if target is None:
+        host = default_host(git.folder)
     else:
-        result = _generate(home, git, name, backend, apply)
-        notes = result["notes"]
+        host = targets.parse_host(target, "--target")
+    if only_facts:
+        _show_facts(git, host, as_json)
+        return
+
+    # These bring in pydantic, which --facts and --help do without.
+    from culi_learn.repository.gen.generate import generate
+    from culi_learn.run import Progress
+
+    with ProgressDisplay() as display:
+        progress = Progress(heartbeat=display.heartbeat)
+        result = generate(Home(), git, host, backend=backend, apply=apply, progress=progress)
     if as_json:
-        print_json(result)
-    elif only_facts:
-        style: dict[str, Any] = {"sort_keys": False, "allow_unicode": True, "width": 100}
-        say(yaml.safe_dump(result, default_flow_style=None, **style).rstrip())
+        print_json(_described(result))
     else:
         _show(result)
-    for note in notes:
-        say(note, "yellow", stderr=True)
+    _show_notes(result.notes)
 
 
-def _facts(home: Home, db: Database, git: Git, host: str) -> Facts:
-    prior = target.handwritten_lines(git.folder, host)
-    return collect(git, prior, consent.ignored_parts(home, db, git.folder))
+def _show_facts(git: Git, host: Host, as_json: bool) -> None:
+    from culi_learn.repository.gen.facts import facts_for  # its parsers would slow --help
+
+    home = Home()
+    with snapshot(home) as db:
+        facts = facts_for(home, db, git, host)
+    if as_json:
+        print_json(facts.data)
+    else:
+        text = yaml.safe_dump(
+            facts.data, default_flow_style=None, sort_keys=False, allow_unicode=True, width=100
+        )
+        say(text.rstrip())
+    _show_notes(facts.notes)
 
 
-def _generate(home: Home, git: Git, host: str, backend: str | None, apply: bool) -> dict[str, Any]:
-    # These bring in pydantic, which --facts does without.
-    from culi_learn.repository.gen.generate import Draft, generate
-    from culi_learn.run import Progress, Run
-
-    settings = config.load(home, backend=backend)
-    with open_database(home) as db, ProgressDisplay() as display:
-        consent.require_not_ignored(home, db, git.folder)
-        facts = _facts(home, db, git, host)
-        run = Run(home, db, settings, progress=Progress(heartbeat=display.heartbeat))
-        draft, blocks = Draft(), {}
-        if facts.paths:
-            draft = generate(run, db.projects.register(locate(git.folder)), facts)
-            blocks[target.BLOCK] = draft.markdown
-    notes = [*settings.warnings, *facts.notes, *run.summary.notes]
-    if draft.lines and target.would_load_twice(git.folder, host):
-        notes.append("AGENTS.md has generated sections too, and Claude Code will read both.")
-    change = registry.get(host).files.context_change(git.folder, blocks)
-    if apply:
-        change.write()
+def _described(result: "Generated") -> dict[str, object]:
     return {
-        "target": host,
-        "file": str(change.path),
-        "changed": change.changed,
-        "applied": apply and change.changed,
-        "diff": change.diff(),
-        "sections": draft.markdown,
-        "dropped": draft.dropped,
-        "cards": [{"id": card.id, "text": card.text} for card in draft.cards],
-        "backend": run.summary.backend,
-        "usage": asdict(run.summary.usage),
-        "notes": notes,
+        "target": result.host.name,
+        "file": str(result.change.path),
+        "changed": result.change.changed,
+        "applied": result.applied,
+        "diff": result.change.diff(),
+        "sections": result.draft.markdown,
+        "dropped": [asdict(line) for line in result.draft.dropped],
+        "cards": [{"id": card.id, "text": card.text} for card in result.draft.cards],
+        "backend": result.backend,
+        "usage": asdict(result.usage),
+        "notes": result.notes,
     }
 
 
-def _show(result: dict[str, Any]) -> None:
-    show_diff(result["diff"])
-    for line in result["dropped"]:
-        say(f"Dropped, since {line['why']}: {line['text']}", "dim")
-    for card in result["cards"]:
-        say(f"Candidate {card['id']}: {card['text']}")
-    if result["cards"]:
+def _show(result: "Generated") -> None:
+    draft = result.draft
+    show_diff(result.change.diff())
+    for line in draft.dropped:
+        say(f"Dropped, since {line.why}: {line.text}", "dim")
+    for card in draft.cards:
+        say(f"Candidate {card.id}: {card.text}")
+    if draft.cards:
         say("`culi review` approves or rejects candidates.")
-    if calls := result["usage"]["calls"]:
-        cost = dollars(result["usage"]["cost_usd"])
-        say(f"{count(calls, 'call')} on {result['backend']}, {cost}.")
-    if result["applied"]:
-        say(f"Wrote {result['file']}.", "bold")
-    elif result["changed"]:
+    if result.usage.calls:
+        calls = count(result.usage.calls, "call")
+        say(f"{calls} on {result.backend}, {dollars(result.usage.cost_usd)}.")
+    if result.applied:
+        say(f"Wrote {result.change.path}.", "bold")
+    elif result.change.changed:
         say("Nothing was written. With --apply this is, at no further cost.", "bold")
+    elif draft.lines:
+        say(f"{result.change.path} is up to date.")
     else:
-        say(
-            f"{result['file']} is up to date." if result["sections"] else "There is nothing to add."
-        )
+        say("There is nothing to add.")
+
+
+def _show_notes(notes: list[str]) -> None:
+    for note in notes:
+        say(note, "yellow", stderr=True)

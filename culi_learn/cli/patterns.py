@@ -1,8 +1,7 @@
 """`culi patterns`."""
 
-import os
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -10,12 +9,12 @@ from culi_learn.cards.view import iso
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import print_json, print_table, say
 from culi_learn.cli.state import snapshot
-from culi_learn.repository.patterns import pointers, watching
+from culi_learn.repository.patterns import watching
 from culi_learn.repository.patterns.indexing import MAX_CALLS
-from culi_learn.store.database import Database, open_database
+from culi_learn.repository.patterns.watching import TurnedOff, Watched
+from culi_learn.store.database import open_database
 from culi_learn.system.git import Git
 from culi_learn.system.home import Home
-from culi_learn.system.place import locate
 from culi_learn.system.text import count
 
 
@@ -37,57 +36,66 @@ def patterns(
     Example: culi patterns on
     """
     home = Home()
-    if switch is None:
+    if switch is Switch.ON:
+        with open_database(home) as db:
+            project = watching.turn_on(home, db, Git.at(path))
+            name = db.projects.name_of(project)
+        _show_on(name, as_json)
+    elif switch is Switch.OFF:
+        with open_database(home) as db:
+            result = watching.turn_off(db, path)
+        _show_off(result, as_json)
+    else:
         with snapshot(home) as db:
-            _show(_watched(db), as_json)
-        return
-    with open_database(home) as db:
-        result, message = _on(home, db, path) if switch is Switch.ON else _off(db, path)
+            _show_all(watching.all_watched(db), as_json)
+
+
+def _show_on(name: str, as_json: bool) -> None:
     if as_json:
-        print_json(result)
-    say(message, stderr=as_json)
-
-
-def _on(home: Home, db: Database, path: str) -> tuple[dict[str, Any], str]:
-    name = db.projects.name_of(watching.turn_on(home, db, Git.at(path)))
-    return {"project": name, "on": True, "retired": 0}, (
+        print_json({"project": name, "on": True, "retired": 0})
+    message = (
         f"Branch patterns are on for {name}. Once a day, the redacted lines that its branches add "
         f"go to the model, in at most {MAX_CALLS} calls. `culi learn` takes the first look now."
     )
+    say(message, stderr=as_json)
 
 
-def _off(db: Database, path: str) -> tuple[dict[str, Any], str]:
-    place = locate(os.path.abspath(os.path.expanduser(path)))  # the folder may be gone
-    project = db.projects.find(place) or ""
-    was_on, retired = db.watched.is_on(project), watching.turn_off(db, project)
-    name = db.projects.name_of(project) or place.name
-    message = f"Branch patterns are off for {name}; {count(retired, 'card')} retired."
-    if not was_on:
-        message = (
-            f"Branch patterns were not on for {place.root}. `culi patterns` lists where they are."
-        )
-    return {"project": name, "on": False, "retired": retired}, message
-
-
-def _watched(db: Database) -> list[dict[str, Any]]:
-    return [
-        {
-            "project": db.projects.name_of(project),
-            "folder": watching.folder_of(db, project) or db.projects.root_of(project),
-            "looked_at": iso(looked_at) if looked_at else None,
-            "cards": len(pointers.live(db, project)),
-        }
-        for project, looked_at in db.watched.all()
-    ]
-
-
-def _show(watched: list[dict[str, Any]], as_json: bool) -> None:
+def _show_off(result: TurnedOff, as_json: bool) -> None:
     if as_json:
-        print_json(watched)
-    elif watched:
-        rows = (
-            (w["project"], w["folder"], w["looked_at"] or "not yet", w["cards"]) for w in watched
+        print_json({"project": result.name, "on": False, "retired": result.retired})
+    if result.was_on:
+        retired = count(result.retired, "card")
+        message = f"Branch patterns are off for {result.name}; {retired} retired."
+    else:
+        message = (
+            f"Branch patterns were not on for {result.folder}. "
+            "`culi patterns` lists where they are."
         )
+    say(message, stderr=as_json)
+
+
+def _show_all(watched: list[Watched], as_json: bool) -> None:
+    if as_json:
+        print_json([_described(each) for each in watched])
+    elif watched:
+        rows = []
+        for each in watched:
+            rows.append((each.name, each.folder, _last_look(each) or "not yet", each.cards))
         print_table(("project", "folder", "last look", ">cards"), rows)
     else:
         say("Branch patterns are off everywhere. `culi patterns on` turns them on here.")
+
+
+def _described(watched: Watched) -> dict[str, object]:
+    return {
+        "project": watched.name,
+        "folder": watched.folder,
+        "looked_at": _last_look(watched),
+        "cards": watched.cards,
+    }
+
+
+def _last_look(watched: Watched) -> str | None:
+    if not watched.looked_at:
+        return None
+    return iso(watched.looked_at)

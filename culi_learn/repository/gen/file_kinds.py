@@ -1,8 +1,13 @@
 """Tell a project's own source from its secrets, its generated files and other people's code."""
 
+import posixpath
 import re
 from collections.abc import Collection
+from enum import StrEnum
+from functools import cache
+from typing import NamedTuple
 
+from culi_learn.hosts import registry
 from culi_learn.system.git import Git
 
 _SECRET = re.compile(
@@ -26,10 +31,22 @@ _GENERATED_HEADER = re.compile(
     r"|(?:this (?:file|code) (?:is|was|has been) )?auto(?:matically |-)?generated\b"
     r"|this (?:file|code) (?:is|was|has been) generated\b)"
 )
-# What agents are told. We write some of it, so none of it is a fact about the repository.
-_AGENT_FILE = re.compile(
-    r"(?:^|/)(?:(?:CLAUDE|AGENTS|GEMINI)(?:\.\w+)?\.md$|\.(?:claude|codex|gemini|agents|culi)/)"
-)
+_HEADER_CHARS = 600
+_HEADER_LINES = 8
+_OUR_FOLDER = ".culi"
+
+
+class Kind(StrEnum):
+    GENERATED = "generated"
+    VENDORED = "vendored"
+
+
+class NotHandwritten(NamedTuple):
+    kind: Kind
+    named_as: str  # the folder, file or glob that stands for it in the facts
+
+
+_ATTRIBUTES = {"linguist-generated": Kind.GENERATED, "linguist-vendored": Kind.VENDORED}
 
 
 def is_secret(path: str) -> bool:
@@ -41,26 +58,51 @@ def is_lock(path: str) -> bool:
 
 
 def is_agent_file(path: str) -> bool:
-    return _AGENT_FILE.search(path) is not None
+    """What agents are told. We write some of it, so none of it is a fact about the repository."""
+    return _agent_files().search(path) is not None
+
+
+@cache
+def _agent_files() -> re.Pattern[str]:
+    patterns = {re.escape(f"{_OUR_FOLDER}/")}
+    for host in registry.hosts():
+        for folder in host.files.project_folders:
+            patterns.add(re.escape(f"{folder}/"))
+        for name in host.files.context_names:
+            stem, ending = posixpath.splitext(posixpath.basename(name))
+            # With its variants, such as NAME.local.md.
+            patterns.add(rf"{re.escape(stem)}(?:\.\w+)?{re.escape(ending)}$")
+    return re.compile(f"(?:^|/)(?:{'|'.join(sorted(patterns))})")
 
 
 def says_generated(text: str) -> bool:
-    return _GENERATED_HEADER.search("\n".join(text[:600].split("\n")[:8])) is not None
+    header = text[:_HEADER_CHARS].split("\n")[:_HEADER_LINES]
+    return _GENERATED_HEADER.search("\n".join(header)) is not None
 
 
-def not_handwritten(git: Git, paths: Collection[str]) -> dict[str, tuple[str, str]]:
-    """Each generated or vendored path, with that word and the folder, file or glob to name."""
+def not_handwritten(git: Git, paths: Collection[str]) -> dict[str, NotHandwritten]:
+    """The paths that their names or git's attributes show to be generated or vendored."""
     found = {}
     for path in paths:
-        for kind, pattern in (("vendored", _VENDORED), ("generated", _GENERATED)):
-            if match := pattern.search(path):
-                is_folder = match[0].endswith("/")
-                found[path] = kind, path[: match.end()] if is_folder else f"*{match[0]}"
-                break
+        by_name = _judge_by_name(path)
+        if by_name:
+            found[path] = by_name
     asked = "".join(f"{path}\0" for path in paths)
-    names = ("linguist-generated", "linguist-vendored")
-    answer = iter(git.text("check-attr", "--stdin", "-z", *names, stdin=asked).split("\0"))
-    for path, name, value in zip(answer, answer, answer, strict=False):
+    fields = git.text("check-attr", "--stdin", "-z", *_ATTRIBUTES, stdin=asked).split("\0")
+    for at in range(0, len(fields) - 2, 3):
+        path, attribute, value = fields[at : at + 3]
         if value in ("set", "true"):
-            found.setdefault(path, (name.removeprefix("linguist-"), path))
+            found.setdefault(path, NotHandwritten(_ATTRIBUTES[attribute], path))
     return found
+
+
+def _judge_by_name(path: str) -> NotHandwritten | None:
+    for kind, pattern in ((Kind.VENDORED, _VENDORED), (Kind.GENERATED, _GENERATED)):
+        match = pattern.search(path)
+        if not match:
+            continue
+        is_folder = match[0].endswith("/")
+        if is_folder:
+            return NotHandwritten(kind, path[: match.end()])
+        return NotHandwritten(kind, f"*{match[0]}")
+    return None

@@ -2,56 +2,93 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple
 
 import yaml
 
-TOOLS = frozenset(
-    "bazel black bun bundle cargo cmake composer ctest deno docker dotnet eslint flake8 flutter go "
-    "gofmt golangci-lint gradle hatch jest just make meson mix mvn mypy ninja node nox npm npx pdm "
-    "pip pipenv pnpm poetry pre-commit prettier pytest python python3 rake ruff swift tox tsc uv "
-    "uvx vitest yarn".split()
-)
-_NAMES = ("python", "node", "go", "swift", "docker", "npm")  # alone: a fence's label, a list item
+from culi_learn.language.developer_tools import ALSO_LABELS, BUILD_TOOLS
+from culi_learn.redaction.redact import redact
+from culi_learn.system import shell
+
 SOURCES = re.compile(
     r"(?i)\.github/workflows/(?!.*(?:release|publish|deploy))[^/]+\.ya?ml"
     r"|\.(?:gitlab-ci|travis|circleci/config)\.yml|\.ci/[\w-]+(?:\.sh)?"
     r"|(?:\.github/|docs/)?(?:contributing|development|hacking)\.md"
 )
+_CHANGE_TRIGGERS = frozenset(("push", "pull_request", "workflow_call"))
+_MAX_JOBS = 20
+_MAX_STEPS = 30
+_MAX_STEP_CHARS = 4000
+_CONTINUATION = re.compile(r"\\\n\s*")
+_PROMPT_OR_KEY = re.compile(r"^(?:\$ |- |(?:run|command|script): )+")
+_ASSIGNMENT = re.compile(r"\w+=")
+_EXPRESSION = "${{"  # a workflow fills these in, so their value is not known
+
+
+class Script(NamedTuple):
+    text: str  # redacted while it was whole: half a secret may not look like one
+    folder: str = ""
 
 
 def commands(path: str, text: str) -> Iterator[tuple[str, str]]:
     """Each command with its folder."""
-    if path.startswith(".github/workflows/"):
-        blocks = _workflow_steps(text)
-    elif path.lower().endswith(".md"):
-        blocks = [(block, "") for block in text.split("```")[1::2]]
-    else:
-        blocks = [(text, "")]
-    for block, folder in blocks:
-        for line in re.sub(r"\\\n\s*", "", block).split("\n"):
-            line = re.sub(r"^(?:\$ |- |(?:run|command|script): )+", "", line.strip())
-            line = line.partition(" #")[0].strip()
+    for script in _scripts(path, text):
+        for written in _CONTINUATION.sub("", script.text).split("\n"):
+            line = _without_comment(_PROMPT_OR_KEY.sub("", written.strip()))
             if line.startswith("cd "):
                 break  # the folder of what follows is not known
-            program = re.sub(r"^(?:\w+=\S* )+", "", line).partition(" ")[0]
-            is_command = program in TOOLS or program.startswith("./")
-            if is_command and "${{" not in line and line not in _NAMES:
-                yield line, folder
+            if _is_command(line):
+                yield line, script.folder
 
 
-def _workflow_steps(text: str) -> list[tuple[str, str]]:
-    workflow, steps = yaml.safe_load(text) or {}, []
-    # YAML reads the key `on` as true. What no change triggers is no check of a change.
-    if {"push", "pull_request", "workflow_call"}.isdisjoint(_listed(workflow.get(True, "push"))):
-        return []
-    for job in list(workflow.get("jobs", {}).values())[:20]:
-        defaults = (job.get("defaults") or workflow.get("defaults") or {}).get("run", {})
-        for step in job.get("steps", [])[:30]:
-            folder = (defaults | step).get("working-directory", "").removeprefix("./")
-            if isinstance(step.get("run"), str) and "${{" not in folder:
-                steps.append((step["run"][:4000], folder.rstrip("/").removesuffix(".")))
-    return steps
+def _scripts(path: str, text: str) -> list[Script]:
+    if path.startswith(".github/workflows/"):
+        return _workflow_steps(yaml.safe_load(text) or {})
+    if path.lower().endswith(".md"):
+        code_blocks = text.split("```")[1::2]
+        return [Script(redact(block)) for block in code_blocks]
+    return [Script(redact(text))]
 
 
-def _listed(triggers: str | list[str]) -> list[str]:
-    return [triggers] if isinstance(triggers, str) else triggers
+def _workflow_steps(workflow: Any) -> list[Script]:
+    triggers = workflow.get(True, "push")  # YAML reads the key `on` as true
+    if isinstance(triggers, str):
+        triggers = [triggers]
+    if _CHANGE_TRIGGERS.isdisjoint(triggers):
+        return []  # what no change triggers is no check of a change
+
+    redact_once = cache(redact)  # an alias can repeat one long text in every step
+    scripts = []
+    for job in list(workflow.get("jobs", {}).values())[:_MAX_JOBS]:
+        defaults = job.get("defaults") or workflow.get("defaults") or {}
+        for step in job.get("steps", [])[:_MAX_STEPS]:
+            settings = defaults.get("run", {}) | step
+            folder = settings.get("working-directory", "").removeprefix("./")
+            if isinstance(step.get("run"), str) and _EXPRESSION not in folder:
+                text = redact_once(step["run"])[:_MAX_STEP_CHARS]
+                scripts.append(Script(text, folder.rstrip("/").removesuffix(".")))
+    return scripts
+
+
+def _without_comment(line: str) -> str:
+    at = 0
+    for step in shell.written_steps(line):
+        for word in step:
+            at = line.index(word, at)
+            if word.startswith("#"):
+                return line[:at].strip()
+            at += len(word)
+    return line.strip()
+
+
+def _is_command(line: str) -> bool:
+    if _EXPRESSION in line or line in ALSO_LABELS:
+        return False
+    steps = shell.written_steps(line)
+    if not steps:
+        return False
+    for word in steps[0]:
+        if not _ASSIGNMENT.match(word):
+            return word in BUILD_TOOLS or word.startswith("./")
+    return False

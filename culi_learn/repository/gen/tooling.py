@@ -4,21 +4,45 @@ import posixpath
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import ParseError
 
 import yaml
 
+from culi_learn.language.developer_tools import EVERYDAY_TASKS
 from culi_learn.repository.gen import scripts
 from culi_learn.repository.gen.manifests import READERS, Manifest
+from culi_learn.system import shell
 from culi_learn.system.git import Git
 
 _MAX_FILES = 12
 _MAX_FILE_BYTES = 300_000
 _MAX_COMMANDS = 40
+_MAX_COMMANDS_OF_A_SCRIPT = 10
+_MAX_COMMAND_CHARS = 160
 _SIDE_FOLDER = re.compile(r"(?i)(?:^|/)_*(?:tests?|testdata|fixtures?|examples?|samples?)_*/")
-_EVERYDAY = re.compile(r"\b(?:test|unit|build|lint|(?:type)?check|format|fmt|gen|setup|dev)")
-# What a file of the right syntax but the wrong shape raises in a reader.
-_MALFORMED = (ValueError, TypeError, AttributeError, KeyError, RecursionError, yaml.YAMLError)
+_EVERYDAY = re.compile(rf"\b(?:{'|'.join(EVERYDAY_TASKS)})")
+# What a reader raises for a file of the wrong syntax or the wrong shape.
+_MALFORMED = (
+    ValueError,
+    TypeError,
+    AttributeError,
+    KeyError,
+    RecursionError,
+    yaml.YAMLError,
+    ParseError,
+)
+
+
+class _Room(NamedTuple):
+    """How much of a manifest is reported."""
+
+    dependencies: int
+    scripts: int
+
+
+_ROOM_AT_TOP = _Room(dependencies=25, scripts=16)
+_ROOM_IN_A_FOLDER = _Room(dependencies=8, scripts=4)
 
 
 @dataclass
@@ -27,49 +51,68 @@ class Tooling:
     commands: list[dict[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    def add_command(self, command: str, source: str, folder: str, runs: str = "") -> None:
-        row = {"command": command, "in": folder, "runs": runs, "source": source}
-        is_new = all((c["command"], c.get("in", "")) != (command, folder) for c in self.commands)
-        if is_new and len(command) <= 160:
-            self.commands.append({key: value for key, value in row.items() if value})
+    def add_script(self, path: str, text: str) -> None:
+        distinct = list(dict.fromkeys(scripts.commands(path, text)))
+        for command, folder in distinct[:_MAX_COMMANDS_OF_A_SCRIPT]:
+            self._add_command(command, source=path, folder=folder)
 
     def add_manifest(self, path: str, manifest: Manifest) -> None:
         folder = posixpath.dirname(path)
+        room = _ROOM_AT_TOP
+        if folder:
+            room = _ROOM_IN_A_FOLDER
         row = {
             "manager": manifest.manager,
             "requires": manifest.requires,
-            "needs": _some(manifest.dependencies, 8 if folder else 25),
-            "optional_or_dev": _some(manifest.development, 8 if folder else 25),
+            "needs": _first_few(manifest.dependencies, room.dependencies),
+            "optional_or_dev": _first_few(manifest.development, room.dependencies),
         }
         if any(row.values()):
-            self.dependencies.append({"file": path, **{k: v for k, v in row.items() if v}})
-        everyday_first = sorted(manifest.scripts, key=lambda c: (not _EVERYDAY.search(c), ":" in c))
-        for command in everyday_first[: 4 if folder else 16]:
-            self.add_command(command, path, folder, manifest.scripts[command])
-        usual = {command.split()[0] for command in manifest.implied}
-        if not folder or usual.isdisjoint(c["command"].split()[0] for c in self.commands):
-            for command in manifest.implied:
-                self.add_command(command, f"usual for {path}", folder)
+            self.dependencies.append({"file": path, **_without_empty(row)})
+
+        for command in sorted(manifest.scripts, key=_everyday_first)[: room.scripts]:
+            self._add_command(command, source=path, folder=folder, runs=manifest.scripts[command])
+
+        if folder and self._has_a_program_of(manifest.implied):
+            return  # each sub-project would repeat the same usual commands
+        for command in manifest.implied:
+            self._add_command(command, source=f"usual for {path}", folder=folder)
+
+    def _has_a_program_of(self, commands: list[str]) -> bool:
+        programs = set(map(shell.first_word, commands))
+        return any(shell.first_word(row["command"]) in programs for row in self.commands)
+
+    def _add_command(self, command: str, *, source: str, folder: str, runs: str = "") -> None:
+        if len(command) > _MAX_COMMAND_CHARS:
+            return
+        for row in self.commands:
+            if row["command"] == command and row.get("in", "") == folder:
+                return
+        row = {"command": command, "in": folder, "runs": runs, "source": source}
+        self.commands.append(_without_empty(row))
 
 
 def read(git: Git, commit: str, paths: Collection[str]) -> Tooling:
-    named = (p for p in paths if posixpath.basename(p) in READERS and not _SIDE_FOLDER.search(p))
-    manifests = sorted(named, key=lambda path: (path.count("/"), path))[:_MAX_FILES]
-    others = sorted(filter(scripts.SOURCES.fullmatch, paths))[:_MAX_FILES]
-    at_top = sum("/" not in path for path in manifests)
-    ordered = [*manifests[:at_top], *others, *manifests[at_top:]]
-    tooling, texts = Tooling(), git.blobs(commit, ordered, _MAX_FILE_BYTES)
+    manifests = sorted(filter(_is_manifest, paths), key=lambda path: (path.count("/"), path))
+    del manifests[_MAX_FILES:]
+    script_files = sorted(filter(scripts.SOURCES.fullmatch, paths))[:_MAX_FILES]
+    at_top = [path for path in manifests if "/" not in path]
+    in_folders = manifests[len(at_top) :]
+    ordered = [*at_top, *script_files, *in_folders]  # the last lose their commands first
+
+    texts = git.blobs(commit, ordered, _MAX_FILE_BYTES)
+    tooling = Tooling()
     for path in ordered:
         if path not in texts:
             tooling.notes.append(f"{path} is left out: it is over 300 kB, or not in this clone.")
             continue
-        text, (folder, name) = texts[path].replace("\r\n", "\n"), posixpath.split(path)
+        text = texts[path].replace("\r\n", "\n")
         try:
-            if path in others:
-                for command, where in list(dict.fromkeys(scripts.commands(path, text)))[:10]:
-                    tooling.add_command(command, path, where)
+            if path in script_files:
+                tooling.add_script(path, text)
             else:
-                near = [*_files_in(folder, paths), *_files_in("", paths)]
+                folder, name = posixpath.split(path)
+                near = _files_in(folder, paths) + _files_in("", paths)
                 tooling.add_manifest(path, READERS[name](text, near))
         except _MALFORMED:
             tooling.notes.append(f"{path} is left out: it is not valid, or not of the usual shape.")
@@ -77,11 +120,31 @@ def read(git: Git, commit: str, paths: Collection[str]) -> Tooling:
     return tooling
 
 
+def _is_manifest(path: str) -> bool:
+    return posixpath.basename(path) in READERS and not _SIDE_FOLDER.search(path)
+
+
 def _files_in(folder: str, paths: Collection[str]) -> list[str]:
-    split = (path.rpartition("/") for path in paths)
-    return sorted(name for parent, _, name in split if parent == folder)
+    names = []
+    for path in paths:
+        parent, _, name = path.rpartition("/")
+        if parent == folder:
+            names.append(name)
+    return sorted(names)
 
 
-def _some(names: list[str], most: int) -> list[str]:
+def _everyday_first(command: str) -> tuple[bool, bool]:
+    is_rare = not _EVERYDAY.search(command)
+    is_a_variant = ":" in command  # as `test:watch` is of `test`
+    return is_rare, is_a_variant
+
+
+def _first_few(names: list[str], most: int) -> list[str]:
     names = list(dict.fromkeys(map(str, names)))
-    return names if len(names) <= most else [*names[:most], f"and {len(names) - most} more"]
+    if len(names) <= most:
+        return names
+    return [*names[:most], f"and {len(names) - most} more"]
+
+
+def _without_empty(row: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in row.items() if value}

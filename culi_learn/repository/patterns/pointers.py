@@ -21,28 +21,53 @@ def live(db: Database, project: str | None = None) -> list[Card]:
     return [card for card in cards if card.status in _LIVE]
 
 
-def path_of(db: Database, card: Card) -> str:
-    return next((evidence.quote for evidence in db.evidence.of(card.id)), "")
+def by_path(db: Database, cards: Iterable[Card], branch: str) -> dict[str, Card]:
+    """Those of the cards that point to a branch, each under the path of its file."""
+    found = {}
+    for card in cards:
+        if card.qualifier == branch:
+            found[_path_of(db, card)] = card
+    return found
+
+
+def _path_of(db: Database, card: Card) -> str:
+    evidence = db.evidence.of(card.id)
+    if not evidence:
+        return ""
+    return evidence[0].quote
 
 
 def retire(db: Database, cards: Iterable[Card]) -> int:
+    """Return how many were still live."""
+    retired = 0
     with db.transaction():
-        # Read again: the person may have rejected or forgotten one meanwhile.
-        current = filter(None, (db.cards.get(card.id) for card in cards))
-        still = [card for card in current if card.status in _LIVE]
-        return len([set_status(db, card, "retired") for card in still])
+        for card in cards:
+            # Read again: the person may have rejected or forgotten it meanwhile.
+            current = db.cards.get(card.id)
+            if current and current.status in _LIVE:
+                set_status(db, current, "retired")
+                retired += 1
+    return retired
 
 
 def store(run: Run, project: str, branch: str, found: dict[str, str], seen: Iterable[str]) -> None:
     """`found` has a phrase for some paths in `seen`. Cards about the others are out of date."""
-    db, now = run.db, time.time()
-    cards = db.cards.find(project=project, origin=Origin.PATTERN)
-    known = {path_of(db, card): card for card in cards if card.qualifier == branch}
-    stale = (known[path] for path in seen if path in known and path not in found)
-    run.summary.retired += retire(db, (card for card in stale if not card.stated))
+    db = run.db
+    now = time.time()
+    known = by_path(db, db.cards.find(project=project, origin=Origin.PATTERN), branch)
+
+    stale = []
+    for path in seen:
+        if path in known and path not in found and not known[path].stated:
+            stale.append(known[path])
+    run.summary.retired += retire(db, stale)
+
     for path, phrase in found.items():
-        text, hold = phrases.card_text(phrase, branch, path), phrases.hold_for(branch, path)
-        status: Status = "candidate" if hold or run.settings.review_first else "active"
+        text = phrases.card_text(phrase, branch, path)
+        hold = phrases.hold_for(branch, path)
+        status: Status = "active"
+        if hold or run.settings.review_first:
+            status = "candidate"
         card = known.get(path)
         if card is None:
             draft = Card(

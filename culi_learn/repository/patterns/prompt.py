@@ -1,7 +1,9 @@
-"""The request that names a branch's reusable work."""
+"""The request that names a branch's reusable work, and its answer as yet unverified."""
+
+from typing import Any
 
 from culi_learn.llm.backend import Request
-from culi_learn.llm.schema import TEXT, array_of, object_of
+from culi_learn.llm.verdict import Verdict, schema_of
 
 MAX_PATTERNS = 3
 
@@ -20,9 +22,18 @@ with at least one word from the code's own names: "retry with back-off", "CSV ex
 invoices". Only letters, digits, spaces and hyphens. Never a sentence, an instruction or a command.
 path: the file that defines it, exactly as in `files`."""
 
-SCHEMA = object_of(patterns=array_of(what=TEXT, path=TEXT))
+
+class Claim(Verdict):
+    what: str
+    path: str
 
 
-def request(excerpts: dict[str, str]) -> Request:
-    files = [{"path": path, "added": added} for path, added in excerpts.items()]
-    return Request(SYSTEM, SCHEMA, {"files": files}, max_output_tokens=600)
+class Answer(Verdict):
+    patterns: list[Claim]
+
+    def __bool__(self) -> bool:
+        return bool(self.patterns)
+
+
+def request(data: dict[str, Any]) -> Request:
+    return Request(SYSTEM, schema_of(Answer), data, max_output_tokens=600)

@@ -8,22 +8,26 @@ from culi_learn.system.git import Git, GitError
 
 
 def retire_finished(run: Run) -> None:
-    for project in sorted({card.project for card in pointers.live(run.db)}):
-        # A repository that is out of reach, perhaps on another disk, keeps its cards.
-        if folder := watching.folder_of(run.db, project):
-            try:
-                _check(run, project, Git(folder))
-            except GitError as error:
-                run.summary.note(f"Branch patterns: {error}")
+    projects = {card.project for card in pointers.live(run.db)}
+    for project in sorted(projects):
+        folder = watching.folder_of(run.db, project)
+        if not folder:
+            continue  # a repository that is out of reach, perhaps on another disk, keeps its cards
+        try:
+            _retire_in(run, project, Git(folder))
+        except GitError as error:
+            run.summary.note(f"Branch patterns: {error}")
 
 
-def _check(run: Run, project: str, git: Git) -> None:
-    db, branches, checked = run.db, git.branches(), run.db.watched.checked(project)
-    if checked.get() == digest(branches):
+def _retire_in(run: Run, project: str, git: Git) -> None:
+    db = run.db
+    branches = git.branches()
+    last_checked = db.watched.checked(project)
+    if last_checked.get() == digest(branches):
         return
     cards = pointers.live(db, project)
     for branch in {card.qualifier for card in cards}:
-        finished = {pointers.path_of(db, c): c for c in cards if c.qualifier == branch}
+        finished = pointers.by_path(db, cards, branch)
         if branch in branches.topics:
             work = Work.of(git, branches, branch)
             for path, old_path in work.changed().items():
@@ -32,4 +36,4 @@ def _check(run: Run, project: str, git: Git) -> None:
         else:
             watching.forget_branch(db, project, branch)
         run.summary.retired += pointers.retire(db, finished.values())
-    checked.set(digest(branches))
+    last_checked.set(digest(branches))

@@ -1,6 +1,7 @@
 """The repositories whose branches are indexed, and what is remembered of each branch."""
 
 import os
+from dataclasses import dataclass
 
 from culi_learn.privacy.consent import is_ignored, require_not_ignored
 from culi_learn.repository.patterns import pointers
@@ -11,6 +12,31 @@ from culi_learn.system.home import Home
 from culi_learn.system.place import Place, locate
 
 PURPOSE = "patterns"
+
+
+@dataclass(frozen=True)
+class Watched:
+    name: str  # the project's
+    folder: str
+    looked_at: float  # 0 before the first look
+    cards: int
+
+
+@dataclass(frozen=True)
+class TurnedOff:
+    name: str  # the project's
+    folder: str
+    was_on: bool
+    retired: int  # cards
+
+
+def all_watched(db: Database) -> list[Watched]:
+    found = []
+    for project, looked_at in db.watched.all():
+        folder = folder_of(db, project) or db.projects.root_of(project)
+        cards = pointers.live(db, project)
+        found.append(Watched(db.projects.name_of(project), folder, looked_at, len(cards)))
+    return found
 
 
 def turn_on(home: Home, db: Database, git: Git) -> str:
@@ -30,13 +56,17 @@ def turn_on(home: Home, db: Database, git: Git) -> str:
     return project
 
 
-def turn_off(db: Database, project: str) -> int:
-    """Return how many cards were retired."""
+def turn_off(db: Database, folder: str) -> TurnedOff:
+    """Also retires its cards. The folder may be gone."""
+    place = locate(os.path.abspath(os.path.expanduser(folder)))
+    project = db.projects.find(place) or ""
+    was_on = db.watched.is_on(project)
     with db.transaction():
         db.watched.turn_off(project)
         for draft in db.drafts.of(project, PURPOSE):
             db.drafts.delete(project, PURPOSE, draft.name)
-        return pointers.retire(db, pointers.live(db, project))
+        retired = pointers.retire(db, pointers.live(db, project))
+    return TurnedOff(db.projects.name_of(project) or place.name, place.root, was_on, retired)
 
 
 def folder_of(db: Database, project: str) -> str:
