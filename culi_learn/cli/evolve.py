@@ -1,8 +1,7 @@
 """`culi evolve`."""
 
 from dataclasses import asdict
-from functools import cache
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,17 +9,20 @@ from culi_learn.cli import file_changes
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import dollars, print_json, say
 from culi_learn.cli.state import editable
-from culi_learn.hosts import targets
-from culi_learn.llm.choose import NoBackend, choose
-from culi_learn.llm.metered import MeteredModel, Totals
-from culi_learn.privacy.checkout import EVERYWHERE, checkout_at
+from culi_learn.hosts import registry, targets
 from culi_learn.system import config
 from culi_learn.system.home import Home
 from culi_learn.system.text import count
 
+if TYPE_CHECKING:
+    from culi_learn.evolve.evolving import Evolved
+    from culi_learn.llm.backend import Backend
+
+_DEFAULT_TARGET = registry.default().name
+
 
 def evolve(
-    target: Annotated[str, typer.Option(help="The host: claude, codex or gemini.")] = "claude",
+    target: Annotated[str, typer.Option(help=f"The host: {targets.choices()}.")] = _DEFAULT_TARGET,
     apply: Annotated[bool, typer.Option("--apply", help="Write the drafts.")] = False,
     everywhere: Annotated[
         bool, typer.Option("--global", help="Draft from global cards, for your own profile.")
@@ -35,35 +37,49 @@ def evolve(
 
     Example: culi evolve --target claude --apply
     """
-    from culi_learn.evolve.drafting import Evolution  # pydantic would slow --help
+    from culi_learn.evolve import evolving  # pydantic would slow --help
 
-    host = targets.parse_host(target, "--target")
-    home, usage = Home(), Totals()
+    options = evolving.Options(
+        host=targets.parse_host(target, "--target"),
+        everywhere=everywhere,
+        limit=limit,
+        redo=redo,
+        ignore_caps=ignore_caps,
+        apply=apply,
+    )
+    home = Home()
     settings = config.load(home, backend=backend)
-
-    @cache
-    def model() -> MeteredModel:
-        if not (chosen := choose(settings, automatic=False, home=home)):
-            raise NoBackend("Drafting needs a model, but `backend` is `offline`. Choose another.")
-        say(f"Drafting with {chosen.strong_model} ({chosen.account})…", "dim", stderr=True)
-        return MeteredModel(chosen, db, settings, ignore_caps=ignore_caps, totals=usage)
-
     with editable(home) as db:
-        checkout = EVERYWHERE if everywhere else checkout_at(home, db, ".")
-        result = Evolution(db, checkout, host).run(model, limit=limit, redo=redo)
-    changes = [change for _, change in result.drafts]
-    for change in changes if apply else ():
-        change.write()
+        result = evolving.evolve(home, db, settings, options, on_backend=_announce)
+
     if as_json:
-        drafts = [asdict(draft) | file_changes.described(change) for draft, change in result.drafts]
-        outcome = {"notes": result.notes, "problems": result.problems, "capped": result.capped}
-        print_json({"applied": apply, "drafts": drafts, "usage": asdict(usage), **outcome})
-    elif changes:
-        file_changes.show(changes, applied=apply)
-    elif not (result.notes or result.problems):
+        print_json(_described(result, applied=apply))
+    elif result.drafts:
+        file_changes.show([draft.change for draft in result.drafts], applied=apply)
+    elif not result.notes and not result.problems:
         say("Nothing to draft yet: that takes three active cards on one subject.")
     for line in result.notes + result.problems:
         say(line, "yellow", stderr=True)
+    usage = result.usage
     if usage.calls:
         say(f"{count(usage.calls, 'call')}, {dollars(usage.cost_usd)}.", "dim", stderr=True)
-    raise typer.Exit(1 if result.problems else 0)
+    if result.problems:
+        raise typer.Exit(1)
+
+
+def _announce(backend: "Backend") -> None:
+    say(f"Drafting with {backend.strong_model} ({backend.account})…", "dim", stderr=True)
+
+
+def _described(result: "Evolved", *, applied: bool) -> dict[str, object]:
+    drafts = []
+    for draft in result.drafts:
+        drafts.append(asdict(draft.extension) | file_changes.described(draft.change))
+    return {
+        "applied": applied,
+        "drafts": drafts,
+        "usage": asdict(result.usage),
+        "notes": result.notes,
+        "problems": result.problems,
+        "capped": result.capped,
+    }

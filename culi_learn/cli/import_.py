@@ -9,10 +9,7 @@ from culi_learn.cards.view import describe
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import print_json, print_table, say
 from culi_learn.cli.state import editable, snapshot
-from culi_learn.hosts.registry import in_agents_shell
-from culi_learn.privacy.checkout import all_checkouts, checkout_at
-from culi_learn.privacy.consent import require_not_ignored
-from culi_learn.share import importing, sources
+from culi_learn.share.importing import Imported, import_from
 from culi_learn.system import config
 from culi_learn.system.home import Home
 from culi_learn.system.text import count
@@ -30,25 +27,33 @@ def import_(
 
     Example: culi import CLAUDE.md
     """
-    home, path = Home(), path.expanduser()
-    review_first = config.load(home).review_first or in_agents_shell()
-    with snapshot(home) if dry_run else editable(home) as db:
-        require_not_ignored(home, db, str(path.resolve()))
-        found = sources.find(path, everywhere=everywhere)
-        here, others = checkout_at(home, db, "."), [*all_checkouts(home, db)]
-        result = importing.store(db, found, here, others, review_first=review_first)
-        importing.note_loaded(db, path, here)
+    home = Home()
+    settings = config.load(home)
+    if dry_run:
+        database = snapshot(home)
+    else:
+        database = editable(home)
+    with database as db:
+        result = import_from(home, db, settings, path.expanduser(), everywhere=everywhere)
         cards = [describe(db, card) for card in result.added]
+
     for where, why in result.skipped:
         say(f"Skipped {where}: {why}.", "yellow", stderr=True)
     if as_json:
-        skipped = [{"where": where, "why": why} for where, why in result.skipped]
+        skipped = [entry._asdict() for entry in result.skipped]
         print_json({"added": len(cards), "known": result.known, "skipped": skipped, "cards": cards})
-        return
-    if cards:
-        rows = ((c.id, c.status, c.scope, c.text, c.hold) for c in result.added)
+    else:
+        _show(result, dry_run)
+
+
+def _show(result: Imported, dry_run: bool) -> None:
+    if result.added:
+        rows = [(card.id, card.status, card.scope, card.text, card.hold) for card in result.added]
         print_table(("id", "status", "scope", "card", "waits because"), rows)
-    verb = "Would add" if dry_run else "Added"
-    say(f"{verb} {count(len(cards), 'card')}; {result.known} already known.")
-    if not dry_run and any(card.status == "candidate" for card in result.added):
+    counts = f"{count(len(result.added), 'card')}; {result.known} already known"
+    if dry_run:
+        say(f"Would add {counts}.")
+        return
+    say(f"Added {counts}.")
+    if any(card.status == "candidate" for card in result.added):
         say("`culi review` goes through the candidates.")

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from culi_learn.cards import scopes
+from culi_learn.cards.scopes import NamedScope
 from culi_learn.documents import markdown
 from culi_learn.documents.marked_block import inert, plain
+from culi_learn.redaction.redact import redact
 from culi_learn.store.card import Card, Kind
 
 _KINDS: tuple[Kind, ...] = ("rule", "lesson", "fix", "style")
@@ -23,13 +26,9 @@ class Entry:
 
 def entry_of(card: Card, repository: str = "") -> Entry:
     """With no repository named, the card is for whichever project imports it."""
-    scope = {
-        "global": "global",
-        "language": f"lang:{card.qualifier}",
-        "project": f"repo:{repository}" if repository else "project",
-        "branch": f"branch:{repository}@{card.qualifier}",
-    }[card.scope]
-    return Entry(markdown.normalised(plain(inert(card.text))), (scope,), card.kind)
+    scope = scopes.spell(NamedScope(card.scope, card.qualifier, repository), in_file=True)
+    as_read_back = markdown.normalised(plain(inert(card.text)))
+    return Entry(as_read_back, (scope,), card.kind)
 
 
 def render(entry: Entry) -> str:
@@ -38,37 +37,55 @@ def render(entry: Entry) -> str:
 
 
 def is_card(fields: dict[str, Any]) -> bool:
+    if "summary" in fields or "scope" in fields:
+        return True
     named = fields.get("type")
-    known_type = isinstance(named, str) and named.lower() in (*_KINDS, *_OTHER_TYPES)
-    return known_type or not fields.keys().isdisjoint(("summary", "scope"))
+    return isinstance(named, str) and named.lower() in (*_KINDS, *_OTHER_TYPES)
 
 
-def parse(fields: dict[str, Any], body: str, default_scope: str = "global") -> Entry:
+def parse(fields: dict[str, Any], body: str) -> Entry:
     """Raises ValueError with the reason why this is no card to import."""
-    named, status = _text(fields, "type").lower() or "rule", _text(fields, "status").lower()
-    if not (kind := next((kind for kind in _KINDS if kind == named), None)):
-        raise ValueError(f"its type is `{named}`; a card's is one of {', '.join(_KINDS)}")
+    kind = _kind(_text(fields, "type").lower() or "rule")
+    status = _text(fields, "status").lower()
     if status in ("retired", "rejected"):
         raise ValueError(f"it is {status}")
     if status not in ("", "active", "confirmed", "candidate"):
         raise ValueError(f"its status is `{status}`. Write active, candidate or retired")
-    if title := _text(fields, "title"):  # the Go culi's body can run to pages
-        paragraphs = (part.strip() for part in body.split("\n\n"))
-        body = next((part for part in paragraphs if part and not part.startswith("#")), title)
+    title = _text(fields, "title")
+    if title:  # the Go culi's body can run to pages
+        body = _first_paragraph(redact(body)) or title
     text = _text(fields, "summary") or plain(body.strip())
-    scopes = text_list(fields, "scope") or [default_scope]
-    return Entry(text, tuple(scopes), kind, status != "candidate")
+    written_scopes = text_list(fields, "scope") or ["global"]
+    return Entry(text, tuple(written_scopes), kind, active=status != "candidate")
+
+
+def _kind(named: str) -> Kind:
+    for kind in _KINDS:
+        if kind == named:
+            return kind
+    raise ValueError(f"its type is `{named}`; a card's is one of {', '.join(_KINDS)}")
+
+
+def _first_paragraph(body: str) -> str:
+    for part in body.split("\n\n"):
+        paragraph = part.strip()
+        if paragraph and not paragraph.startswith("#"):
+            return paragraph
+    return ""
 
 
 def text_list(fields: dict[str, Any], key: str) -> list[str]:
-    value = fields.get(key, "")
-    items = value.split(",") if isinstance(value, str) else value
-    if not (isinstance(items, list) and all(isinstance(item, str) for item in items)):
+    """A list, or one text with commas."""
+    items = fields.get(key, "")
+    if isinstance(items, str):
+        items = items.split(",")
+    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
         raise ValueError(f"its `{key}` must be a list of texts, with no space after a colon")
     return [item.strip() for item in items if item.strip()]
 
 
 def _text(fields: dict[str, Any], key: str) -> str:
-    if not isinstance(value := fields.get(key, ""), str):
+    value = fields.get(key, "")
+    if not isinstance(value, str):
         raise ValueError(f"its `{key}` must be text. Put quotes around it")
     return value.strip()

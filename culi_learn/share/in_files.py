@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from culi_learn.documents import markdown
 from culi_learn.hosts import registry
-from culi_learn.hosts.folders import HOST_NAMES
 from culi_learn.privacy.checkout import Checkout
 from culi_learn.redaction.redact import redact
 from culi_learn.store.database import Database
@@ -19,16 +18,19 @@ def bullet_texts(body: str) -> set[str]:
 
 def record(db: Database, checkout: Checkout) -> None:
     """Make `exports` say, from the files as they are now, which cards each host loads here."""
+    if checkout.folder:
+        cards = db.cards.visible_in(checkout.project)
+    else:
+        cards = db.cards.find()  # the user's profile is loaded in every project
     by_text = defaultdict(list)
-    for card in db.cards.visible_in(checkout.project) if checkout.folder else db.cards.find():
+    for card in cards:
         by_text[markdown.normalised(card.text)].append(card)
-    rows = [
-        Export(card.id, host, checkout.folder, str(file), card.text)
-        for host in HOST_NAMES
-        for file, body in registry.get(host).files.loaded(checkout.folder).items()
-        for text in bullet_texts(body)
-        for card in by_text.get(text, ())
-    ]
+    rows = []
+    for host in registry.hosts():
+        for file, body in host.files.loaded(checkout.folder).items():
+            for text in bullet_texts(body):
+                for card in by_text[text]:
+                    rows.append(Export(card.id, host.name, checkout.folder, str(file), card.text))
     db.exports.replace_folder(checkout.folder, rows)
 
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -25,6 +24,7 @@ from culi_learn.system.home import Home, is_disabled
 _MAX_RESULTS = 20
 _MAX_WAITING = 50
 _MAX_QUERY_CHARS = 4000
+_CONFIDENCE = 0.6
 
 
 def build(home: Home, folder: str, version: str) -> MCPServer:
@@ -39,9 +39,10 @@ def build(home: Home, folder: str, version: str) -> MCPServer:
                 return []
             applying = Selection(db.lookup, folder).cards.applying()
             found = [card for card in search(db, query[:_MAX_QUERY_CHARS]) if card.id in applying]
+        most = max(1, min(limit, _MAX_RESULTS))
         return [
             {"id": card.id, "kind": card.kind, "scope": card.scope, "text": card.text}
-            for card in found[: max(1, min(limit, _MAX_RESULTS))]
+            for card in found[:most]
         ]
 
     @server.tool(annotations=ToolAnnotations(destructive_hint=False, idempotent_hint=True))
@@ -63,8 +64,14 @@ def _propose(home: Home, folder: str, text: str) -> str:
         waiting = db.cards.find(project=project, status="candidate", origin=Origin.MCP)
         if len(waiting) >= _MAX_WAITING:
             raise CuliError(f"{_MAX_WAITING} proposals are waiting for `culi review` already.")
-        draft = Card(text, "lesson", project=project, confidence=0.6)
-        draft = replace(draft, origin=Origin.MCP, hold=Hold.PROPOSED_BY_AGENT)
+        draft = Card(
+            text,
+            kind="lesson",
+            project=project,
+            confidence=_CONFIDENCE,
+            origin=Origin.MCP,
+            hold=Hold.PROPOSED_BY_AGENT,
+        )
         outcome, card = Intake(db).admit(draft)
     if outcome == "added":
         return f"Stored as the candidate {card.id}. The user can approve it with `culi review`."

@@ -5,69 +5,106 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from culi_learn.documents import markdown, marked_block
-from culi_learn.hosts.folders import HOST_NAMES, config_folder
+from culi_learn.hosts import registry
 from culi_learn.share import card_file
 from culi_learn.share.card_file import Entry
 from culi_learn.system.errors import UsageError
 
 MAX_ENTRIES = 2000
-_INSTRUCTIONS = re.compile(r"(?i)(?:claude|agents|gemini|memory)(?:\.local|\.override)?\.md")
+_SKIPPED_FOLDERS = frozenset((".git", ".venv", "node_modules", "vendor", "worktrees"))
+_RULES_FOLDER = "rules"
+_VARIANT = re.compile(r"\.(?:local|override)(?=\.md$)")  # as in NAME.local.md
 _NO_RULE = re.compile(r"\[[ xX]\] .*|\[[^]]*\]\([^)]*\)|@\S+")  # a task, a link, an import
+
+
+class Skipped(NamedTuple):
+    where: str
+    why: str
 
 
 @dataclass
 class Found:
     entries: list[tuple[str, Entry]] = field(default_factory=list)  # with where each stands
-    skipped: list[tuple[str, str]] = field(default_factory=list)  # where, and why
+    skipped: list[Skipped] = field(default_factory=list)
 
 
 def find(path: Path, *, everywhere: bool) -> Found:
     if not path.exists():
         raise UsageError(f"{path} does not exist. Give an instruction file, a card or a folder.")
     found = Found()
-    for file in _markdown_files(path) if path.is_dir() else [path]:
+    for file in _markdown_files(path):
+        was_named = file == path
         try:
-            _read(file, found, everywhere, named=file == path)
+            fields, body = markdown.split(marked_block.load(file).text)
+            if card_file.is_card(fields):
+                found.entries.append((str(file), card_file.parse(fields, body)))
+            elif was_named or _holds_instructions(file):  # a folder's README does not
+                _add_bullets(found, file, fields, body, everywhere=everywhere)
         except (UsageError, ValueError, OSError) as error:
             why = str(error).replace(str(file), "it").rstrip(".")
-            if file == path:
+            if was_named:
                 raise UsageError(f"{file} cannot be imported: {why}.") from None
-            found.skipped.append((str(file), why))
+            found.skipped.append(Skipped(str(file), why))
         if len(found.entries) > MAX_ENTRIES:
             raise UsageError(f"{path} holds over {MAX_ENTRIES:,} cards. Import it in parts.")
-    if not (found.entries or found.skipped):
+    if not found.entries and not found.skipped:
         raise UsageError(
             f"{path} holds no card files and no bullets. Start each rule's line with `- `."
         )
     return found
 
 
-def _markdown_files(top: Path) -> Iterator[Path]:
-    for folder, below, names in os.walk(top):
-        below[:] = sorted(set(below) - {".git", ".venv", "node_modules", "vendor", "worktrees"})
-        yield from (Path(folder, name) for name in sorted(names) if name.lower().endswith(".md"))
-
-
-def _read(file: Path, found: Found, everywhere: bool, *, named: bool) -> None:
-    fields, body = markdown.split(marked_block.load(file).text)
-    if card_file.is_card(fields):
-        found.entries.append((str(file), card_file.parse(fields, body)))
+def _markdown_files(path: Path) -> Iterator[Path]:
+    """A file that was named counts, whatever its ending."""
+    if not path.is_dir():
+        yield path
         return
-    file = Path(os.path.abspath(file))
-    if not (named or _INSTRUCTIONS.fullmatch(file.name) or "rules" in file.parts[-3:-1]):
-        return  # such as a folder's README
-    profiles = [Path(config_folder(host)) for host in HOST_NAMES]
-    personal = any(file.parent in (profile, profile / "rules") for profile in profiles)
-    scope = "global" if everywhere or personal else "project"
-    paths = ", ".join(card_file.text_list(fields, "paths"))
+    for folder, below, names in os.walk(path):
+        below[:] = sorted(set(below) - _SKIPPED_FOLDERS)
+        for name in sorted(names):
+            if name.lower().endswith(".md"):
+                yield Path(folder, name)
+
+
+def _holds_instructions(file: Path) -> bool:
+    two_folders_above = Path(os.path.abspath(file)).parts[-3:-1]
+    if _RULES_FOLDER in two_folders_above:
+        return True
+    name = _VARIANT.sub("", file.name.lower())
+    for host in registry.hosts():
+        for known in (*host.files.context_names, *host.files.memory_names):
+            if name == Path(known).name.lower():
+                return True
+    return False
+
+
+def _is_in_a_profile(file: Path) -> bool:
+    folder = Path(os.path.abspath(file)).parent
+    for host in registry.hosts():
+        profile = Path(host.config_folder)
+        if folder in (profile, profile / _RULES_FOLDER):
+            return True
+    return False
+
+
+def _add_bullets(
+    found: Found, file: Path, fields: dict[str, Any], body: str, *, everywhere: bool
+) -> None:
+    scope = "project"
+    if everywhere or _is_in_a_profile(file):
+        scope = "global"
+    condition = ""
+    paths = card_file.text_list(fields, "paths")
+    if paths:
+        condition = f"In {', '.join(paths)}: "
     for bullet in markdown.bullets(body):
         where = f"{os.path.relpath(file)}:{bullet.line}"
         if _NO_RULE.fullmatch(bullet.text):
-            found.skipped.append((where, "it is a task, a link or an import"))
+            found.skipped.append(Skipped(where, "it is a task, a link or an import"))
         else:
-            text = f"In {paths}: {bullet.text}" if paths else bullet.text
-            found.entries.append((where, Entry(text, (scope,))))
+            found.entries.append((where, Entry(condition + bullet.text, (scope,))))
         if len(found.entries) > MAX_ENTRIES:
             return
