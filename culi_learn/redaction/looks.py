@@ -59,9 +59,9 @@ def looks_random(word: str) -> bool:
 
 def is_encoded(word: str) -> bool:
     """Whether this is base64, in either alphabet."""
-    if not re.fullmatch(r"(?:[A-Za-z0-9+/]{16,}|[\w-]{16,})={0,2}", word):
+    if len(word) < 16 or word.islower() or word.isupper():
         return False
-    if word.islower() or word.isupper():
+    if not re.fullmatch(r"(?:[A-Za-z0-9+/]{16,}|[\w-]{16,})={0,2}", word):
         return False
     parts = re.split(r"[-_/+]", word)
     mixed = [part for part in parts if re.search(r"[a-z0-9][A-Z]", part) and len(part) >= 5]
@@ -73,8 +73,10 @@ def is_generated(word: str) -> bool:
 
     Code and patterns are as full of signs, but they repeat themselves and hold words.
     """
-    kinds = (r"[a-z]", r"[A-Z]", r"[0-9]", r"[^\w./:=,\"'`()-]")
-    if not all(re.search(kind, word) for kind in kinds) or re.search(_CODE, word):
+    for kind in (r"[A-Z]", r"[^\w./:=,\"'`()-]", r"[a-z]", r"[0-9]"):
+        if not re.search(kind, word):
+            return False
+    if re.search(_CODE, word):
         return False
     pieces = re.findall(_PIECE, word)
     is_varied = len(set(word)) >= 0.75 * min(len(word), 32)
@@ -83,14 +85,20 @@ def is_generated(word: str) -> bool:
 
 def could_be_key(word: str) -> bool:
     """Hashes and uuids are ids, unless something nearby calls them a key."""
+    if len(word) < 16:
+        return False
     is_hex = re.fullmatch(r"[0-9a-fA-F]{16,}|[0-9a-fA-F]{8}-[0-9a-fA-F-]{27}", word)
     return is_hex is not None and not word.isdigit()
 
 
 def could_be_password(word: str) -> bool:
     """Words with a number or a sign, as in `plum-otter-42`. Many names look like this too."""
-    if not 8 <= len(word) <= 64 or re.match(_NOTATION, word):
+    if not 8 <= len(word) <= 64 or not re.search(r"[\d@$]", word):
         return False
+    return _is_wordy_password(word) and not re.match(_NOTATION, word)
+
+
+def _is_wordy_password(word: str) -> bool:
     if re.fullmatch(r"[A-Za-z]+[a-z][013457@$][a-z]{2,}\d*!?|\d{2,4}[-_]?[A-Za-z]{6,}!?", word):
         return word[0].isupper() or not re.match(r"[a-z]+\d", word)
     found = re.fullmatch(

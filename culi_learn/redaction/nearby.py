@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from culi_learn.redaction.credential_words import names_credential, names_password
 from culi_learn.redaction.looks import (
@@ -21,6 +22,7 @@ _ID_LEAD = r"(?:sha\d*|md5|sum|hash|digest|commit|session|thread|(?<![a-z])(?:uu
 _REACH_CHARS = 200
 _WORDS_BEFORE = 12
 _WORDS_AFTER = 6
+_LONGEST_CACHED = 200
 
 # An account's name, which a password often follows.
 _ACCOUNT_LEAD = r"\b(?:root|admin|sa|user(?:name)?\W{1,3}\w+)(?:[\s/:,\"']{1,4}|\s-\w\s| pass )$"
@@ -35,29 +37,50 @@ def secret_words(text: str) -> Iterator[Found]:
         if is_generated(match[0]):
             yield match.start(), match.end(), False
     for match in re.finditer(_WORD, text):
-        if match[0].isalpha() and match[0][1:].islower():
+        word = match[0]
+        if word.isalpha() and word[1:].islower():
             continue
-        for start, end in _candidates(match[0]):
-            if found := _judged(text, match.start() + start, match.start() + end):
+        for start, end in _suspects(word):
+            found = _judged(text, match.start() + start, match.start() + end)
+            if found:
                 yield found
 
 
+def _suspects(word: str) -> list[tuple[int, int]]:
+    """The spans of a word that are secrets by their looks, or would be among the right words."""
+    if len(word) > _LONGEST_CACHED:
+        return _find_suspects(word)
+    return _cached_suspects(word)
+
+
+def _find_suspects(word: str) -> list[tuple[int, int]]:
+    spans = []
+    for start, end in _candidates(word):
+        part = word[start:end]
+        is_suspect = could_be_key(part) or looks_random(part) or could_be_password(part)
+        if is_suspect and not re.match(_PROVIDER_ID, part):
+            spans.append((start, end))
+    return spans
+
+
+# A session repeats its names and paths endlessly, and nearly all of them are harmless.
+_cached_suspects = lru_cache(maxsize=8192)(_find_suspects)
+
+
 def _candidates(word: str) -> Iterator[tuple[int, int]]:
-    """The spans of a word that may be secrets."""
+    """The spans of a word that are neither paths nor markup."""
     if word.startswith(("http://", "https://")):
         # Only a long part of a path or a query can be a key.
         for part in re.finditer(r"(?<=[/=])[\w+-]{20,}+(?![.])", word):
             if not re.fullmatch(r"[0-9a-f-]+", part[0]) or word[part.start() - 1] == "=":
                 yield part.span()
         return
-    # In a string literal, `\n` ends a word. Other backslashes belong to paths and patterns.
-    for line in re.finditer(r"(?:[^\\]|\\(?![nrt]))++(?:\\[nrt])?|\\[nrt]", word):
-        inner = re.sub(r"\\[nrt]?$", "", line[0]).rstrip(".?")
-        start = line.start()
+    for start, line in _lines(word):
+        inner = line.rstrip(".?")
         if inner.startswith("**"):
             start += len(inner) - len(inner.lstrip("*"))
             inner = inner.lstrip("*")
-        elif re.match(r"-[pP][A-Za-z0-9]", inner):  # a value joined to its flag
+        elif inner.startswith(("-p", "-P")) and inner[2:3].isalnum():  # a value joined to its flag
             start += 2
             inner = inner[2:]
         inner = inner.removesuffix("**")
@@ -66,10 +89,17 @@ def _candidates(word: str) -> Iterator[tuple[int, int]]:
             yield start, start + len(inner)
 
 
+def _lines(word: str) -> Iterator[tuple[int, str]]:
+    """In a string literal, `\\n` ends a word. Other backslashes belong to paths and patterns."""
+    if "\\" not in word:
+        yield 0, word
+        return
+    for line in re.finditer(r"(?:[^\\]|\\(?![nrt]))++(?:\\[nrt])?|\\[nrt]", word):
+        yield line.start(), re.sub(r"\\[nrt]?$", "", line[0])
+
+
 def _judged(text: str, start: int, end: int) -> Found | None:
     word = text[start:end]
-    if len(word) < 8 or re.match(_PROVIDER_ID, word):
-        return None
     is_hex = could_be_key(word)
     if is_hex and re.search(_ID_LEAD, text[max(0, start - 20) : start].lower()):
         return None

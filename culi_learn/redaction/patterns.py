@@ -7,16 +7,17 @@ repetition is bounded or consumes what it scans, which keeps any text linear.
 from culi_learn.redaction.credential_words import PASSWORD
 
 _START = r"(?<![A-Za-z0-9])"
-_SECRET_NAME = (
-    r"(?:" + PASSWORD + r"|(?<![a-z])(?:pwd|pw|psk)|(?<=[_.&?])pass|secret|token|credentials?"
-    r"|(?:api|access|private|secret|account|auth|signing|encryption|master|license)[_ -]?key"
-    r"|(?-i:_KEY|\bPASS(?==)|(?<=[a-z])Pass\b)|_auth)"
+_KINDS_OF_KEY = "api|access|private|secret|account|auth|signing|encryption|master|license"
+NAME = (
+    r"(?i:" + PASSWORD + r"|(?<![a-z])(?:pwd|pw|psk)|(?<=[_.&?])pass|secret|token|credentials?"
+    r"|(?:" + _KINDS_OF_KEY + r")[_ -]?key|(?-i:_KEY|\bPASS(?==)|(?<=[a-z])Pass\b)|_auth)"
 )
+# Every `NAME` opens with one of these, in lower case. Trying all names at every character would
+# take most of the time, so a rule that starts with `NAME` is tried only where one of these stands.
+NAME_OPENINGS = f"{PASSWORD}|pw|psk|pass|token|credential|{_KINDS_OF_KEY}|_key|_auth".split("|")
 _VALUE = r"""(?P<secret>"[^"\n]{1,2000}"|'[^'\n]{1,2000}'|[^\s"'`，。]+)"""
 _QUOTED = r"""(?P<secret>"[^"\n]{1,2000}"|'[^'\n]{1,2000}')"""
 _ARGUMENT = r"""(?!-)(?P<secret>"[^"\n]{1,300}"|'[^'\n]{1,300}'|[^\s"'`|;]{1,300}+)"""
-_NAME_HINTS = "pass|pw|psk|secret|token|credential|key|_auth|" + PASSWORD
-_NAME = r"(?i:" + _SECRET_NAME + r")"
 _VARIABLE = r"(?:PASS(?:WORD|WD)?|PWD|SECRET|TOKEN|_KEY)"
 # A command that takes a secret on its standard input.
 _READS_SECRET = (
@@ -64,10 +65,10 @@ PLACES = (
     ("sig=|signature=", r"(?i)[?&](?:sig|(?:x-\w{3,4}-)?signature)=(?P<secret>[\w%+/=-]{16,})"),
     ("curl", r"\s(?:-u|--user)[ =][\"']?[^\s:]{1,100}:(?P<secret>[^\s\"']+)"),
     ("mysql|mariadb|sshpass", r"(?:mysql|mariadb|sshpass)[^\n|;&]{0,120}? -p ?" + _VALUE),
-    (_NAME_HINTS, _NAME + r"(?:_[A-Z]{2,12})?=(?!=)" + _VALUE),
+    ("=", NAME + r"(?:_[A-Z]{2,12})?=(?!=)" + _VALUE),
     # A name and its value as two fields, as a subscript, or as a default.
-    ("value", _NAME + r"""\\?["']?,?\s{1,40}\\?["']?(?i:value)\\?["']? ?[:=] ?""" + _ARGUMENT),
-    ("\"]|']|: str|:str", _NAME + r"""(?:["']\]|: ?[sS]tr(?:ing)?) ?(?:\|\|)?= ?""" + _QUOTED),
+    ("value", NAME + r"""\\?["']?,?\s{1,40}\\?["']?(?i:value)\\?["']? ?[:=] ?""" + _ARGUMENT),
+    ("\"]|']|: str|:str", NAME + r"""(?:["']\]|: ?[sS]tr(?:ing)?) ?(?:\|\|)?= ?""" + _QUOTED),
     ("pass|pwd|secret|token|_key",
      _VARIABLE + r"""(?:["'], ?(?!["'][A-Z_]+["'])|["'\])]{0,2} (?:\|\||\?\?|or) )""" + _QUOTED),
     (":-", _VARIABLE + r":-(?P<secret>[^\s}]{1,300})\}"),
@@ -91,9 +92,9 @@ PLACES = (
 # Prose and code use these shapes too, so the value must itself look like a secret.
 MENTIONS = (
     (
-        _NAME_HINTS,
-        r"(?i)" + _SECRET_NAME + r"(?-i:_KEY_BASE)?"
-        r"""(?:\\?["'*]{0,2} {0,9}(?::=|=>|[:=：]|是|は|는)(?:\*\*)?\s{0,9}"""
+        "pass|pw|psk|secret|token|credential|key|_auth|" + PASSWORD,
+        NAME + r"(?:_KEY_BASE)?"
+        r"""(?i:\\?["'*]{0,2} {0,9}(?::=|=>|[:=：]|是|は|는)(?:\*\*)?\s{0,9}"""
         r"|(?:(?: (?:for|of|on)(?: [\w.-]{1,30}){1,3})? (?:is|was)| to| ist| es| est)?:? )`?"
         + _VALUE,
     ),

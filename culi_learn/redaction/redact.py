@@ -7,12 +7,19 @@ half a secret may have none of the three.
 import re
 from binascii import crc32
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 from culi_learn.redaction.credential_words import PASSWORD_STEMS, names_credential
 from culi_learn.redaction.looks import looks_secret
 from culi_learn.redaction.nearby import secret_words
-from culi_learn.redaction.patterns import FORMATS, MENTIONS, PLACEHOLDER, PLACES
+from culi_learn.redaction.patterns import (
+    FORMATS,
+    MENTIONS,
+    NAME,
+    NAME_OPENINGS,
+    PLACEHOLDER,
+    PLACES,
+)
 
 __all__ = ["MARKER", "Redactor", "looks_secret", "redact"]
 
@@ -22,14 +29,20 @@ OnSecret = Callable[[str], None]
 _MOST_KNOWN = 32
 _MOST_PASSES = 4
 _NOT_PASSWORDS = ("string", "required", "optional", "hidden", "missing", "invalid", "password")
-_RULES = [
-    (hints.split("|"), pattern, rules is MENTIONS)
-    for rules in (FORMATS, PLACES, MENTIONS)
-    for hints, pattern in rules
-]
 # Where a word begins, also straight after a short flag or an escape: `-pword`, `\nword`.
 _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=-[A-Za-z])|(?<=\\[nt])|(?<=%3[AD]))\S"
 _DISTINCTIVE_CHARS = 8  # a shorter secret may be the start of an ordinary word
+
+
+class _Rule:
+    def __init__(self, hints: str, pattern: str, *, in_doubt: bool) -> None:
+        self.hints = hints.split("|")
+        self.pattern = pattern  # compiled at its first use, since most texts need few rules
+        self.in_doubt = in_doubt  # the value must itself look like a secret
+
+
+_RULES = [_Rule(hints, pattern, in_doubt=False) for hints, pattern in FORMATS + PLACES]
+_RULES += [_Rule(hints, pattern, in_doubt=True) for hints, pattern in MENTIONS]
 
 
 def redact(text: str, on_secret: OnSecret | None = None) -> str:
@@ -45,12 +58,41 @@ def redact(text: str, on_secret: OnSecret | None = None) -> str:
 
 def _without_patterns(text: str, on_secret: OnSecret | None) -> str:
     lowered = text.lower()
-    for hints, pattern, in_doubt in _RULES:
-        for hint in hints:
+    for rule in _RULES:
+        for hint in rule.hints:
             if hint in lowered:
-                text = re.sub(pattern, partial(_replacement, in_doubt, on_secret), text)
+                text = _applied(rule, text, on_secret)
                 break
     return text
+
+
+def _applied(rule: _Rule, text: str, on_secret: OnSecret | None) -> str:
+    replacement = partial(_replacement, rule.in_doubt, on_secret)
+    if not rule.pattern.startswith(NAME):
+        return re.sub(rule.pattern, replacement, text)
+    pieces = []
+    position = 0
+    for start in _where_names_may_open(text):
+        if start < position:
+            continue
+        match = re.compile(rule.pattern).match(text, start)
+        if match:
+            pieces += [text[position:start], replacement(match)]
+            position = match.end()
+    return "".join([*pieces, text[position:]])
+
+
+@lru_cache(maxsize=1)  # several rules ask about one text
+def _where_names_may_open(text: str) -> list[int]:
+    # A pattern that ignores case takes these for plain letters, and `lower` makes two of "İ".
+    lowered = text.replace("İ", "i").replace("ı", "i").replace("ſ", "s").lower()
+    starts = set()
+    for opening in NAME_OPENINGS:
+        start = lowered.find(opening)
+        while start >= 0:
+            starts.add(start)
+            start = lowered.find(opening, start + 1)
+    return sorted(starts)
 
 
 def _replacement(in_doubt: bool, on_secret: OnSecret | None, match: re.Match[str]) -> str:
@@ -81,10 +123,12 @@ def _is_assigned_password(match: re.Match[str], value: str) -> bool:
     if not re.search(r"[:=：]| is ", lead) or not (value.isascii() or lead.isascii()):
         return False
     ends_the_line = match.string[match.end() : match.end() + 1] in ("", "\n", "\r")
-    bare = ends_the_line and is_password and " is " not in lead and "\n" not in lead
-    if len(value) >= 6 and (value.isdigit() or (bare and value.lower() not in _NOT_PASSWORDS)):
+    is_a_setting = ends_the_line and is_password and " is " not in lead and "\n" not in lead
+    is_set_to_a_word = is_a_setting and value.lower() not in _NOT_PASSWORDS
+    if len(value) >= 6 and (value.isdigit() or is_set_to_a_word):
         return True
-    return match["secret"][0] in "\"'" or "-" in value.strip("-") or len(value) >= 24
+    is_quoted = match["secret"][0] in "\"'"
+    return is_quoted or "-" in value.strip("-") or len(value) >= 24
 
 
 def _without_secret_words(text: str, on_secret: OnSecret | None) -> str:
@@ -113,7 +157,9 @@ class Redactor:
     """
 
     def __init__(self, known: list[list[int]] | None = None) -> None:
-        self._known = [] if known is None else known
+        if known is None:
+            known = []
+        self._known = known
 
     def __call__(self, text: str) -> str:
         # Known ones go first, since a rule might take only a part of one. But a password such

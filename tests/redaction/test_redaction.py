@@ -143,3 +143,15 @@ def test_a_named_secret_is_known_again_in_a_later_read(world, model):
 )
 def test_harmless_text_is_kept(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("password", "Kennwort", "ПАРОЛЬ", "ŞİFRE", "pwd", "pw", "psk", "db.pass", "secret"),
+        *("token", "credentials", "apiKey", "encryption-key", "X_KEY", "PASS", "dbPass", "_auth"),
+    ],
+)
+@pytest.mark.parametrize("before", ["", "İİİ straße "])  # whose length changes with their case
+def test_a_secrets_name_is_found_wherever_it_stands(before, name):
+    assert redact(f"{before}{name}=walrus end") == f"{before}{name}=[REDACTED] end"
