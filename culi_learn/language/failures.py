@@ -24,7 +24,7 @@ _CLASSES = (
     ("runtime error", "traceback (most recent|panic:|exception|typeerror|assertionerror"
                       "|segmentation fault|referenceerror"),
 )  # fmt: skip
-_PHRASES = [(phrase, name) for name, phrases in _CLASSES for phrase in phrases.split("|")]
+_PHRASES = {name: phrases.split("|") for name, phrases in _CLASSES}
 
 
 def classify(output: str, *, shell: bool = True) -> str:
@@ -34,11 +34,17 @@ def classify(output: str, *, shell: bool = True) -> str:
 def diagnose(output: str, *, shell: bool = True) -> tuple[str, str]:
     """The class of a failure, and the line of its output that shows it best."""
     lowered = output.lower() + "\n"
-    for phrase, name in _PHRASES:
-        if phrase in lowered:
-            line = output.split("\n")[lowered.count("\n", 0, lowered.find(phrase))].strip()
-            return name, _first_message(output) if phrase.startswith("exit code") else line
-    return "exit code" if shell or "exit code" in lowered else "unknown", _first_message(output)
+    for name, phrases in _PHRASES.items():
+        for phrase in phrases:
+            if phrase not in lowered:
+                continue
+            if phrase.startswith("exit code"):  # its own line says nothing more
+                return name, _first_message(output)
+            line_number = lowered.count("\n", 0, lowered.find(phrase))
+            return name, output.split("\n")[line_number].strip()
+    if shell or "exit code" in lowered:
+        return "exit code", _first_message(output)
+    return "unknown", _first_message(output)
 
 
 def _first_message(output: str) -> str:

@@ -1,7 +1,9 @@
 """Programming languages, by the files that show a project to use one."""
 
 import os
+from itertools import islice
 
+_MOST_FILES = 500
 # name -> names, or endings, of files in the project's top folder
 LANGUAGES = {
     "python": ("pyproject.toml", "requirements.txt", ".py"),
@@ -26,7 +28,13 @@ LANGUAGES = {
 def languages_in(folder: str) -> set[str]:
     try:
         with os.scandir(folder) as entries:
-            names = "".join(f"{entry.name}/" for _, entry in zip(range(500), entries, strict=False))
+            # One text is quicker to search than many names. No name holds a slash.
+            names = "".join(f"{entry.name}/" for entry in islice(entries, _MOST_FILES))
     except (OSError, ValueError):
         return set()
-    return {name for name, marks in LANGUAGES.items() if any(f"{m}/" in names for m in marks)}
+    found = set()
+    for language, endings in LANGUAGES.items():
+        for ending in endings:
+            if f"{ending}/" in names:
+                found.add(language)
+    return found

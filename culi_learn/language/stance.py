@@ -18,15 +18,34 @@ _CONDITION = (
     r"\b(and|or|only|except|unless|when|if|while|during|before|after|until|on|under|in(?! this))\b"
 )
 _ENGLISH = frozenset("the use with for not and always never of this run".split())
+_LEAST_SHARE_OF_TERMS = 0.66  # that the shorter of two near duplicates has
+
+
+class Stance(tuple[tuple[str, ...], tuple[str, ...]]):
+    """The terms that a text asks for and those that it refuses, each in order and once.
+
+    Hooks use this, and `NamedTuple` would import `typing`.
+    """
+
+    @property
+    def wanted(self) -> tuple[str, ...]:
+        return self[0]
+
+    @property
+    def refused(self) -> tuple[str, ...]:
+        return self[1]
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return self.wanted + self.refused
 
 
 def clauses(text: str) -> list[tuple[str, str]]:
     """Each clause in lower case, as what it asks for and what it refuses."""
     result = []
     for clause in re.split(_CLAUSE_BREAK, text.casefold().replace("’", "'")):
-        # The `no` of a flag such as --no-verify negates nothing.
-        found = (m for m in re.finditer(_NEGATOR, clause) if clause[: m.start()][-1:] != "-")
-        if negator := next(found, None):
+        negator = _first_negator(clause)
+        if negator:
             result.append((clause[: negator.start()], clause[negator.end() :]))
         elif re.search(_LATE_NEGATOR, clause):
             result.append(("", re.sub(_LATE_NEGATOR, " ", clause)))
@@ -35,27 +54,45 @@ def clauses(text: str) -> list[tuple[str, str]]:
     return result
 
 
+def _first_negator(clause: str) -> re.Match[str] | None:
+    for negator in re.finditer(_NEGATOR, clause):
+        # The `no` of a flag such as --no-verify negates nothing.
+        if not clause.endswith("-", 0, negator.start()):
+            return negator
+    return None
+
+
 @lru_cache(maxsize=8192)
-def stance(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The wanted terms and the refused terms, each in order."""
-    wanted, refused = (" ".join(side) for side in zip(*clauses(text), strict=True))
-    return tuple(dict.fromkeys(terms(wanted))), tuple(dict.fromkeys(terms(refused)))
+def stance(text: str) -> Stance:
+    wanted = []
+    refused = []
+    for asks_for, refuses in clauses(text):
+        wanted += terms(asks_for)
+        refused += terms(refuses)
+    return Stance((tuple(dict.fromkeys(wanted)), tuple(dict.fromkeys(refused))))
 
 
 def is_near_duplicate(one: str, other: str) -> bool:
     """The same terms on the same sides. In English, one text may add a few."""
-    ours, theirs = stance(one), stance(other)
-    if _symbols(one) != _symbols(other) or {_direction(one), _direction(other)} == {"from", "to"}:
+    if _symbols(one) != _symbols(other):
         return False
+    if {_direction(one), _direction(other)} == {"from", "to"}:
+        return False
+    ours = stance(one)
+    theirs = stance(other)
     if ours == theirs:
-        return any(ours) or words(one) == words(other)
-    short, long = sorted((ours, theirs), key=lambda sides: len(sides[0] + sides[1]))
-    if bool(short[1]) != bool(long[1]) or len(short[0] + short[1]) < 0.66 * len(long[0] + long[1]):
+        return bool(ours.terms) or words(one) == words(other)
+    short, long = sorted((ours, theirs), key=lambda sides: len(sides.terms))
+    if bool(short.refused) != bool(long.refused):
+        return False
+    if len(short.terms) < _LEAST_SHARE_OF_TERMS * len(long.terms):
+        return False
+    if not _is_subsequence(short.wanted, long.wanted):
+        return False
+    if not _is_subsequence(short.refused, long.refused):
         return False
     # In another language the added word could be a negation that is not listed here.
-    english = all(text.isascii() and _ENGLISH & set(words(text)) for text in (one, other))
-    narrowed = _conditions(one) != _conditions(other)
-    return english and not narrowed and all(map(_is_subsequence, short, long))
+    return _is_english(one) and _is_english(other) and _conditions(one) == _conditions(other)
 
 
 def is_opposed(one: str, other: str) -> bool:
@@ -65,26 +102,42 @@ def is_opposed(one: str, other: str) -> bool:
 
 def contradicts(one: str, other: str) -> bool:
     """Whether the two plainly cannot both hold. Enough to retire a card with no model's word."""
-    ours, theirs = stance(one), stance(other)
-    if any(ours) and set(ours[0]) == set(theirs[1]) and set(ours[1]) == set(theirs[0]):
+    ours = stance(one)
+    theirs = stance(other)
+    refuses_what_it_wants = set(ours.refused) == set(theirs.wanted)
+    wants_what_it_refuses = set(ours.wanted) == set(theirs.refused)
+    if ours.terms and refuses_what_it_wants and wants_what_it_refuses:
         return True
     return _bans_its_tool(one, other) or _bans_its_tool(other, one)
 
 
 def refuses_all_of(one: str, other: str) -> bool:
-    (wanted, refused), (other_wanted, other_refused) = stance(one), stance(other)
-    clash = (set(refused) - set(wanted)) & (set(other_wanted) - set(other_refused))
-    if not clash or set(refused) & set(other_refused) - set(wanted):
+    """Whether `one` refuses more of what `other` asks for than it shares with it."""
+    ours = stance(one)
+    theirs = stance(other)
+    only_refused = set(ours.refused) - set(ours.wanted)
+    clash = only_refused & (set(theirs.wanted) - set(theirs.refused))
+    both_refuse = only_refused & set(theirs.refused)
+    if both_refuse or not clash:
         return False
-    return len(clash) > len(set(wanted) & set(other_wanted)) or (not other_refused and not wanted)
+    both_want = set(ours.wanted) & set(theirs.wanted)
+    return len(clash) > len(both_want)
 
 
 def _bans_its_tool(ban: str, rule: str) -> bool:
     """ "Don't use yarn", with no condition, against "Use yarn ..."."""
-    wanted, refused = stance(ban)
-    if len(refused) != 1 or len(wanted) > 1 or "use" not in words(ban):
+    sides = stance(ban)
+    if len(sides.refused) != 1 or len(sides.wanted) > 1 or "use" not in words(ban):
         return False
-    return any(terms(asked.partition("use ")[2])[:1] == [refused[0]] for asked, _ in clauses(rule))
+    for asks_for, _ in clauses(rule):
+        used = terms(asks_for.partition("use ")[2])
+        if used and used[0] == sides.refused[0]:
+            return True
+    return False
+
+
+def _is_english(text: str) -> bool:
+    return text.isascii() and not _ENGLISH.isdisjoint(words(text))
 
 
 @lru_cache(maxsize=8192)
