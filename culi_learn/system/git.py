@@ -5,6 +5,7 @@ filter runs, and unlike `log` and `diff` it takes no textconv, external diff, si
 output format from the config.
 """
 
+import io
 import os
 import subprocess
 import threading
@@ -13,6 +14,7 @@ from dataclasses import dataclass
 from tempfile import TemporaryFile
 from typing import Literal
 
+from culi_learn.redaction.redact import redact
 from culi_learn.system.errors import CuliError, UsageError
 from culi_learn.system.text import head, one_line
 
@@ -23,6 +25,7 @@ Reader = Literal[
 
 DEADLINE_SECS = 30.0
 MAX_OUTPUT_BYTES = 64_000_000
+_MAX_ERROR_BYTES = 1_000_000  # far past what is shown, so this cut halves no secret in that
 
 _OPTIONS = ("--no-pager", "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
 _VARIABLES = {
@@ -48,6 +51,13 @@ class Branches:
 
 
 @dataclass(frozen=True)
+class _Blob:
+    path: str
+    id: str
+    size: int
+
+
+@dataclass(frozen=True)
 class Git:
     folder: str
 
@@ -69,8 +79,6 @@ class Git:
         self, command: Reader, *arguments: str, stdin: str = "", limit: int = MAX_OUTPUT_BYTES
     ) -> bytes:
         """The output, cut at `limit` bytes. Status 1 is git's "there is none", and no error."""
-        # A hook's environment can point git at another repository, index or config.
-        env = {k: v for k, v in os.environ.items() if not k.startswith("GIT_")} | _VARIABLES
         argv = ["git", "-C", self.folder, *_OPTIONS, command, *arguments]
         late = threading.Event()
         with TemporaryFile() as given, TemporaryFile() as errors:
@@ -78,7 +86,7 @@ class Git:
             given.seek(0)
             try:
                 process = subprocess.Popen(
-                    argv, env=env, stdin=given, stdout=subprocess.PIPE, stderr=errors
+                    argv, env=_environment(), stdin=given, stdout=subprocess.PIPE, stderr=errors
                 )
             except FileNotFoundError:
                 raise GitError("git is not on the PATH. Install it, then run again.") from None
@@ -96,17 +104,24 @@ class Git:
             finally:
                 timer.cancel()
             errors.seek(0)
-            cause = head(one_line(errors.read(4000).decode(errors="replace")), 500)
+            complaint = errors.read(_MAX_ERROR_BYTES).decode(errors="replace")
         if late.is_set():
             cause = f"it took over {DEADLINE_SECS:g} s. `git gc` may help."
         elif len(output) == limit or process.returncode in (0, 1):
             return output
+        else:
+            cause = head(one_line(redact(complaint)), 500)
         raise GitError(f"`git {command}` failed in {self.folder}: {cause}")
 
     def text(
         self, command: Reader, *arguments: str, stdin: str = "", limit: int = MAX_OUTPUT_BYTES
     ) -> str:
-        return self.run(command, *arguments, stdin=stdin, limit=limit).decode(errors="replace")
+        """A line that `limit` would cut is left out: half a secret is not known for one."""
+        output = self.run(command, *arguments, stdin=stdin, limit=limit)
+        if len(output) == limit:
+            last_end = max(output.rfind(b"\n"), output.rfind(b"\0"))
+            output = output[: last_end + 1]
+        return output.decode(errors="replace")
 
     def blobs(self, commit: str, paths: Iterable[str], max_bytes: int) -> dict[str, str]:
         """The text of committed files. Missing ones, and those past `max_bytes`, are left out."""
@@ -123,17 +138,18 @@ class Git:
         listing = self.text(
             "cat-file", "--batch-check=%(objecttype) %(objectname) %(objectsize)", stdin=names
         )
-        found = {
-            path: (row[1], int(row[2]))
-            for path, line in zip(paths, listing.splitlines(), strict=False)
-            if (row := line.split())[0] == "blob" and int(row[2]) <= max_bytes
-        }
-        ids = "".join(f"{blob}\n" for blob, _ in found.values())
-        output, texts, at = self.run("cat-file", "--batch=-", stdin=ids), {}, 0
-        for path, (_, size) in found.items():
-            start = at + len("-\n")
-            texts[path] = output[start : start + size].decode("utf-8-sig", errors="replace")
-            at = start + size + 1
+        wanted = []
+        for path, line in zip(paths, listing.splitlines(), strict=False):
+            row = line.split()
+            if row[0] == "blob" and int(row[2]) <= max_bytes:
+                wanted.append(_Blob(path, id=row[1], size=int(row[2])))
+        ids = "".join(f"{blob.id}\n" for blob in wanted)
+        output = io.BytesIO(self.run("cat-file", "--batch=-", stdin=ids))
+        texts = {}
+        for blob in wanted:
+            output.readline()  # the header, "-"
+            texts[blob.path] = output.read(blob.size).decode("utf-8-sig", errors="replace")
+            output.readline()  # the line end that git adds
         return texts
 
     def branches(self) -> Branches:
@@ -141,20 +157,36 @@ class Git:
             "for-each-ref",
             "--sort=-committerdate",
             "--format=%(refname) %(objectname) %(symref)",
-            *("refs/heads", "refs/remotes/origin", "refs/remotes/upstream"),
+            "refs/heads",
+            "refs/remotes/origin",
+            "refs/remotes/upstream",
         )
         rows = [line.split(" ") for line in listing.split("\n") if line]
-        names = {*_MAINLINES, *(link.split("/", 3)[-1] for _, _, link in rows if link)}
-        mainlines, topics = {}, {}
-        for ref, tip, link in rows:
+        mainline_names = set(_MAINLINES)
+        for _, _, target in rows:
+            if target:  # a remote's HEAD, which leads to refs/remotes/origin/ITS_DEFAULT
+                mainline_names.add(target.split("/", 3)[-1])
+        branches = Branches(mainlines={}, topics={})
+        for ref, tip, target in rows:
             _, kind, name = ref.split("/", 2)
-            if (name if kind == "heads" else name.partition("/")[2]) in names:
-                mainlines[name] = tip
-            elif kind == "heads" and not link:
-                topics[name] = tip
-        return Branches(mainlines, topics)
+            is_local = kind == "heads"
+            without_remote = name
+            if not is_local:
+                without_remote = name.partition("/")[2]
+            if without_remote in mainline_names:
+                branches.mainlines[name] = tip
+            elif is_local and not target:
+                branches.topics[name] = tip
+        return branches
 
     def fork_point(self, tip: str, branches: Branches) -> str:
         """Where a branch left the mainlines: `tip` once it is merged, and "" if it never did."""
-        others = branches.mainlines.values()
-        return self.text("merge-base", tip, *others).strip() if others else ""
+        if not branches.mainlines:
+            return ""
+        return self.text("merge-base", tip, *branches.mainlines.values()).strip()
+
+
+def _environment() -> dict[str, str]:
+    """A hook's own GIT_ variables can point git at another repository, index or config."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    return kept | _VARIABLES

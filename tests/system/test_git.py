@@ -92,3 +92,17 @@ def test_a_git_that_hangs_or_is_missing_is_named(world, monkeypatch):
     (world.bin / "git").unlink()
     with pytest.raises(GitError, match="not on the PATH"):
         Git.at(os.curdir)
+
+
+def test_a_complaint_is_redacted_before_it_is_cut(world):
+    complaint = "fatal: " + "no " * 151 + "https://ann:" + "walrus" * 10 + "@example.com"
+    script(world.bin / "git", f"import sys; print({complaint!r}, file=sys.stderr); sys.exit(128)")
+    with pytest.raises(GitError, match="fatal: no no") as raised:
+        Git(os.curdir).run("rev-parse", "HEAD")
+    assert "walrus" not in str(raised.value)
+
+
+def test_text_is_cut_between_lines(world):
+    repo = world.repo()
+    commit(repo, {"notes": "first\nhttps://ann:walrus@example.com\n"})
+    assert Git(str(repo)).text("cat-file", "blob", "HEAD:notes", limit=24) == "first\n"
