@@ -131,21 +131,6 @@ def confirm(question: str, yes: bool, *, default: bool = True) -> None:
         raise CuliError("Nothing was changed.")
 
 
-def ask_text(label: str, present: str) -> str:
-    """A line that the user edits in place."""
-    if sys.platform == "win32":
-        return input(f"{label} [{present}]: ") or present
-    import readline
-
-    readline.set_startup_hook(lambda: readline.insert_text(one_line(present)))
-    try:
-        return input(f"{label}: ")
-    except EOFError:
-        return present
-    finally:
-        readline.set_startup_hook()
-
-
 def fail(message: str, *, as_json: bool) -> None:
     say(f"culi: {message}", "red", stderr=True)
     if as_json:

@@ -10,13 +10,14 @@ from culi_learn.cards import steering
 from culi_learn.cards.dictation import card_text
 from culi_learn.cards.view import describe
 from culi_learn.cli.cards import show_card
-from culi_learn.cli.output import ask_text, interactive, say
+from culi_learn.cli.output import interactive, say
 from culi_learn.cli.scopes import with_scope
 from culi_learn.cli.state import steerable
 from culi_learn.store.card import Card
 from culi_learn.store.database import Database
 from culi_learn.system.errors import UsageError
 from culi_learn.system.home import Home
+from culi_learn.system.terminal import ask_text
 from culi_learn.system.text import one_line
 
 _KEYS = "[a]pprove  [e]dit  [r]eject  [c]hange scope  [s]kip  [q]uit"

@@ -12,7 +12,7 @@ from culi_learn.cards.dictation import card_text
 from culi_learn.cards.holds import Hold, hold_reason
 from culi_learn.cards.view import CardView, describe, stale_files
 from culi_learn.cli.options import CardId, CardIds, JsonFlag
-from culi_learn.cli.output import answer, ask_text, interactive
+from culi_learn.cli.output import answer, interactive
 from culi_learn.cli.scopes import SCOPE_HELP, where, with_scope
 from culi_learn.cli.state import refuse_agents, steerable
 from culi_learn.hosts.registry import in_agents_shell
@@ -23,6 +23,7 @@ from culi_learn.store.free_space import STILL_IN_FILE
 from culi_learn.system import config
 from culi_learn.system.errors import CuliError, UsageError
 from culi_learn.system.home import Home
+from culi_learn.system.terminal import ask_text
 
 _STALE_FILE = "{} still has the old text. `culi export --apply` updates it."
 

@@ -8,7 +8,7 @@ from culi_learn.hook.stdin import read_payload
 from culi_learn.hosts import registry
 from culi_learn.hosts.moment import HookLine, Kind, Moment, Payload, Reply
 from culi_learn.system import quick_json
-from culi_learn.system.home import Home, is_disabled
+from culi_learn.system.home import Home, is_disabled, usual_root
 from culi_learn.system.markers import PROBE_EVENT
 
 # kind -> (module, function). Only the module that a moment needs is imported.
@@ -36,7 +36,7 @@ def main() -> int:
     home = None
     try:
         line = HookLine(sys.argv[1:])
-        home = Home(os.environ.get("CULI_HOME") or line.home)
+        home = Home(os.environ.get("CULI_HOME") or line.home or usual_root())
         output = _answer(home, Payload(read_payload(), line))
         if output:
             os.write(1, quick_json.dumps(output))

@@ -4,18 +4,12 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
-import psutil
-
 from culi_learn.setup.check import Check
 from culi_learn.store import abilities
 from culi_learn.store.connection import OLDEST_SQLITE
 from culi_learn.system.home import Home
+from culi_learn.system.mounts import network_file_system
 
-# SQLite turns WAL on there without complaint, but two machines then share no memory or locks.
-_NETWORK_FILE_SYSTEMS = frozenset(
-    "9p afpfs afs beegfs ceph cifs davfs gcsfuse glusterfs gpfs lustre nfs nfs4 rclone s3fs "
-    "smb3 smbfs sshfs vboxsf webdav".split()
-)
 _MOVE_FIX = "Set CULI_HOME to a writable folder on a local disk, then run `culi install`."
 
 
@@ -34,7 +28,8 @@ def file_system_check(home: Home) -> Check:
     folder = Path(home.root).resolve()
     while not folder.exists():  # before the first run, there is only the place for a home
         folder = folder.parent
-    kind = _network_file_system(folder)
+    # SQLite turns WAL on there without complaint, but two machines then share no memory or locks.
+    kind = network_file_system(folder)
     if kind:
         detail = f"{home.root} is on a network file system ({kind}), where WAL is not safe"
         return Check("file system", detail, _MOVE_FIX)
@@ -46,17 +41,3 @@ def file_system_check(home: Home) -> Check:
     if not can_use_wal:
         return Check("file system", f"SQLite cannot use WAL in {folder}", _MOVE_FIX)
     return Check("file system", "local, and WAL works")
-
-
-def _network_file_system(folder: Path) -> str | None:
-    if folder.drive.startswith("\\\\"):
-        return "a Windows share"
-    mounts = [m for m in psutil.disk_partitions(all=True) if folder.is_relative_to(m.mountpoint)]
-    if not mounts:
-        return None
-    # Of two at one place, the later hides the earlier.
-    mount = max(reversed(mounts), key=lambda m: len(m.mountpoint))
-    is_remote_drive = "remote" in mount.opts.split(",")
-    if is_remote_drive or mount.fstype.removeprefix("fuse.") in _NETWORK_FILE_SYSTEMS:
-        return mount.fstype
-    return None

@@ -4,7 +4,7 @@ import difflib
 import math
 import os
 import tomllib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
@@ -66,14 +66,17 @@ def load(home: Home, *, automatic: bool = False, backend: str | None = None) -> 
     settings = _from_file(home.config)
     if not (automatic and settings.pinned):
         given = _from_environment(_SPENDING_VARIABLES)
-        settings = replace(settings.with_backend(given.get("backend", settings.backend)), **given)
+        settings = settings.with_backend(given.get("backend", settings.backend))
+        settings = replace(settings, **given)
     for variable, key in _DEADLINE_VARIABLES.items():
         try:
             settings = replace(settings, **_from_environment({variable: key}))
         except UsageError as error:
             warning = f"{error} Using {getattr(settings, key):g}."
             settings = replace(settings, warnings=(*settings.warnings, warning))
-    return settings.with_backend(_check("backend", backend, "--backend")) if backend else settings
+    if backend:
+        settings = settings.with_backend(_check("backend", backend, "--backend"))
+    return settings
 
 
 def _check(key: str, value: object, where: str) -> Any:
@@ -88,8 +91,13 @@ def spelled(key: str) -> str:
 
 
 def _from_environment(variables: dict[str, str]) -> dict[str, Any]:
-    given = {name: os.environ.get(name, "").strip() for name in variables}
-    return {variables[name]: _check(variables[name], v, name) for name, v in given.items() if v}
+    """`variables` maps a variable's name to its setting's."""
+    given = {}
+    for variable, key in variables.items():
+        value = os.environ.get(variable, "").strip()
+        if value:
+            given[key] = _check(key, value, variable)
+    return given
 
 
 def _from_file(path: str) -> Settings:
@@ -102,26 +110,40 @@ def _from_file(path: str) -> Settings:
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise UsageError(f"{path} cannot be read as TOML: {error}. Fix or delete it.") from None
     try:
-        table = _known_keys(table, _CHECKS)
-        return Settings(**{key: _check(key, value, f"`{key}`") for key, value in table.items()})
+        checked = {}
+        for key, value in _known_keys(table, list(_CHECKS)).items():
+            checked[key] = _check(key, value, f"`{key}`")
+        return Settings(**checked)
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
 
 
-def _known_keys(table: object, known: Iterable[str], section: str = "") -> dict[str, Any]:
+def _known_keys(table: object, known: list[str], section: str = "") -> dict[str, Any]:
     if not isinstance(table, dict):
         raise ValueError("a table")
-    known, result = list(known), {}
+    result = {}
     for written, value in table.items():
         key = spelled(written)
         if key not in known:
-            close = difflib.get_close_matches(key, known, 1)
-            fix = f"Did you mean `{close[0]}`?" if close else f"Known here: {', '.join(known)}."
-            raise UsageError(f"unknown setting `{section}{written}`. {fix}")
+            raise UsageError(f"unknown setting `{section}{written}`. {_suggestion(key, known)}")
         if key in result:
             raise UsageError(f"`{section}{key}` is set twice. Remove one.")
         result[key] = value
     return result
+
+
+def _suggestion(key: str, known: list[str]) -> str:
+    close = difflib.get_close_matches(key, known, 1)
+    if close:
+        return f"Did you mean `{close[0]}`?"
+    return f"Known here: {', '.join(known)}."
+
+
+def _field_names(record: type[Price] | type[Pin]) -> list[str]:
+    return [one.name for one in fields(record)]
+
+
+# Each check below returns the value to use, or raises ValueError with what it must be.
 
 
 def _amount(value: object) -> float:
@@ -159,7 +181,8 @@ def _flag(value: object) -> bool:
 
 
 def _backend(value: object) -> str:
-    if (name := _text(value).lower().replace("_", "-")) not in BACKENDS:
+    name = _text(value).lower().replace("_", "-")
+    if name not in BACKENDS:
         raise ValueError("one of " + ", ".join(BACKENDS))
     return name
 
@@ -169,15 +192,15 @@ def _prices(value: object) -> dict[str, Price]:
         raise ValueError("a table of models")
     prices = {}
     for model, table in value.items():
-        rates = _known_keys(table, (f.name for f in fields(Price)), f"prices.{model}.")
-        if not {"input", "output"} <= rates.keys():
+        rates = _known_keys(table, _field_names(Price), f"prices.{model}.")
+        if "input" not in rates or "output" not in rates:
             raise UsageError(f"`prices.{model}` needs both `input` and `output`.")
         prices[model.lower()] = Price(**{key: _amount(rate) for key, rate in rates.items()})
     return prices
 
 
 def _pin(value: object) -> Pin:
-    table = _known_keys(value, (f.name for f in fields(Pin)), "pinned.")
+    table = _known_keys(value, _field_names(Pin), "pinned.")
     for key, given in table.items():
         if key in ("variables", "fingerprints"):
             table[key] = _texts(given, f"pinned.{key}")

@@ -1,7 +1,10 @@
 """The private folder that holds all state. On the hook's path, so it avoids pathlib."""
 
 import os
+import sys
 import time
+
+_FOLDER = "culi-learn"
 
 
 class Home:
@@ -51,7 +54,26 @@ class Home:
 def _default_root() -> str:
     import platformdirs
 
-    return platformdirs.user_data_dir("culi-learn", appauthor=False)
+    return platformdirs.user_data_dir(_FOLDER, appauthor=False)
+
+
+def usual_root() -> str | None:
+    """The default home, for hooks: importing platformdirs would take longer than all their work.
+
+    It answers only where every version of platformdirs agrees. None leaves it to that library.
+    """
+    user_home = os.environ.get("HOME", "")
+    data_home = os.environ.get("XDG_DATA_HOME", "")
+    is_android = "ANDROID_DATA" in os.environ or hasattr(sys, "getandroidapilevel")
+    if is_android or not user_home.startswith("/"):
+        return None
+    if sys.platform == "darwin" and not data_home:
+        return os.path.join(user_home, "Library", "Application Support", _FOLDER)
+    if sys.platform == "linux" and not data_home:
+        return os.path.join(user_home, ".local", "share", _FOLDER)
+    if sys.platform == "linux" and data_home.startswith("/") and data_home == data_home.strip():
+        return os.path.join(data_home, _FOLDER)
+    return None
 
 
 def is_disabled() -> bool:
@@ -71,7 +93,13 @@ def new_name() -> str:
 
 def plain_name(text: str) -> str:
     """Text as a part of a file's name."""
-    return "".join(c if c.isascii() and c.isalnum() else "-" for c in text)
+    name = ""
+    for char in text:
+        if char.isascii() and char.isalnum():
+            name += char
+        else:
+            name += "-"
+    return name
 
 
 def json_names(folder: str) -> list[str]:

@@ -10,18 +10,31 @@ class Place:
     """`root` is the repository's top folder, or the plain folder. `aliases` go strongest first."""
 
     def __init__(self, root: str, aliases: list[str], branch: str = "") -> None:
-        self.root, self.aliases, self.branch = root, aliases, branch
+        self.root = root
+        self.aliases = aliases
+        self.branch = branch
 
     def aliases_of(self, *kinds: str) -> list[str]:
         """The aliases of some kinds, such as `dir`, without the kind."""
-        split = (alias.partition(":") for alias in self.aliases)
-        return [value for kind, _, value in split if kind in kinds]
+        values = []
+        for alias in self.aliases:
+            kind, _, value = alias.partition(":")
+            if kind in kinds:
+                values.append(value)
+        return values
 
     @property
     def name(self) -> str:
-        remote = next((alias for alias in self.aliases if alias.startswith("remote:")), None)
-        parts = (remote or self.root).replace("\\", "/").rstrip("/").split("/")
-        return "/".join(parts[1:][-2:]) if remote else parts[-1] or "unknown"
+        """`owner/repository` if it has a remote, and else the folder's name."""
+        remotes = self.aliases_of("remote")
+        if remotes:
+            _host, *path = _path_parts(remotes[0])
+            return "/".join(path[-2:])
+        return _path_parts(self.root)[-1] or "unknown"
+
+
+def _path_parts(path: str) -> list[str]:
+    return path.replace("\\", "/").rstrip("/").split("/")
 
 
 def locate(folder: str, remote: str = "") -> Place:
@@ -34,7 +47,8 @@ def locate(folder: str, remote: str = "") -> Place:
         # A repository of dotfiles must not swallow every folder below the user's home.
         if candidate != folder and candidate == os.path.realpath(os.path.expanduser("~")):
             break
-        if git_dir := _git_dir(candidate):
+        git_dir = _git_dir(candidate)
+        if git_dir:
             place = _repository(candidate, git_dir)
             if not remotes or remotes[0] in place.aliases or os.path.isdir(folder):
                 return place
@@ -46,8 +60,9 @@ def locate(folder: str, remote: str = "") -> Place:
 def ancestors(folder: str) -> list[str]:
     """A folder and those above it, nearest first."""
     found = [folder]
-    while (parent := os.path.dirname(found[-1])) != found[-1]:
-        found.append(parent)
+    while os.path.dirname(folder) != folder:
+        folder = os.path.dirname(folder)
+        found.append(folder)
     return found
 
 
@@ -63,12 +78,16 @@ def _git_dir(folder: str) -> str:
     dot_git = os.path.join(folder, ".git")
     if os.path.isfile(dot_git):
         return os.path.realpath(os.path.join(folder, _read(dot_git).removeprefix("gitdir: ")))
-    return dot_git if os.path.isfile(os.path.join(dot_git, "HEAD")) else ""
+    if os.path.isfile(os.path.join(dot_git, "HEAD")):
+        return dot_git
+    return ""
 
 
 def _repository(checkout: str, git_dir: str) -> Place:
     common = os.path.normpath(os.path.join(git_dir, _read(git_dir, "commondir")))
-    root = os.path.dirname(common) if os.path.basename(common) == ".git" else checkout
+    root = checkout
+    if os.path.basename(common) == ".git":  # a worktree belongs to the main checkout
+        root = os.path.dirname(common)
     aliases = _remote_aliases(_remote_urls(_read(common, "config")))
     try:
         # Git writes this file once, so it identifies the repository after its folder is renamed.
@@ -76,17 +95,23 @@ def _repository(checkout: str, git_dir: str) -> Place:
         aliases.append(f"born:{born.st_ino}:{born.st_mtime_ns}")
     except OSError:
         pass
-    folders = [root, checkout, *_worktrees(common)]
-    aliases += ["git:" + common, *("dir:" + folder for folder in dict.fromkeys(folders))]
-    _, on_branch, branch = _read(git_dir, "HEAD").partition("refs/heads/")
-    return Place(root, aliases, branch if on_branch else "")
+    aliases.append("git:" + common)
+    for folder in dict.fromkeys([root, checkout, *_worktrees(common)]):
+        aliases.append("dir:" + folder)
+    branch = _read(git_dir, "HEAD").partition("refs/heads/")[2]  # "" for a detached head
+    return Place(root, aliases, branch)
 
 
 def _worktrees(common: str) -> list[str]:
     listing = os.path.join(common, "worktrees")
-    names = os.listdir(listing)[:200] if os.path.isdir(listing) else []
-    links = (_read(listing, name, "gitdir") for name in names)
-    return [os.path.dirname(link) for link in links if os.path.isabs(link)]
+    if not os.path.isdir(listing):
+        return []
+    folders = []
+    for name in os.listdir(listing)[:200]:
+        dot_git = _read(listing, name, "gitdir")
+        if os.path.isabs(dot_git):
+            folders.append(os.path.dirname(dot_git))
+    return folders
 
 
 def _remote_urls(config: str) -> list[str]:
@@ -100,7 +125,8 @@ def _remote_urls(config: str) -> list[str]:
         elif section.startswith('[remote "') and key.strip().lower() == "url":
             urls.setdefault(section.split('"')[1], value.strip().strip('"'))
     # Other remotes (a template, a vendored library) are shared by unrelated repositories.
-    return [urls[name] for name in ("origin", "upstream") if name in urls] or [*urls.values()][:1]
+    usual = [urls[name] for name in ("origin", "upstream") if name in urls]
+    return usual or list(urls.values())[:1]
 
 
 def _remote_aliases(urls: list[str]) -> list[str]:
@@ -113,7 +139,10 @@ def _remote_aliases(urls: list[str]) -> list[str]:
             aliases.append("clone:" + (_git_dir(source) or source))
             continue
         _, has_scheme, address = url.rpartition("://")
-        host, separator, path = address.partition("/" if has_scheme else ":")
+        if has_scheme:
+            host, separator, path = address.partition("/")
+        else:  # git@example.com:acme/shop
+            host, separator, path = address.partition(":")
         if separator:
             host = host.rpartition("@")[2].partition(":")[0]
             path = path.partition("?")[0].strip("/").removesuffix(".git")

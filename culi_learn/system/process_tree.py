@@ -1,15 +1,27 @@
-"""Find and end everything that descends from one process, and nothing else."""
+"""Set a process apart, and find and end everything that descends from it, and nothing else."""
 
 import os
+import subprocess
 import sys
 import time
 from contextlib import suppress
+from typing import Any
 
 import psutil
 
 GRACE_SECS = 2
 KILL_SECS = 3
 _POLL_SECS = 0.02
+
+
+def own_group(*, windowless: bool = False) -> dict[str, Any]:
+    """Options for `Popen` that put a process out of reach of a signal to our group."""
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP
+        if windowless:
+            flags |= subprocess.CREATE_NO_WINDOW
+        return {"creationflags": flags}
+    return {"start_new_session": True}
 
 
 class Descendants:
@@ -34,7 +46,8 @@ class Descendants:
         """TERM, a bounded grace, then KILL. Returns the ids of any that outlived even that."""
         kill_at = time.monotonic() + GRACE_SECS
         asked: set[psutil.Process] = set()
-        while (alive := self.alive()) and time.monotonic() < kill_at + KILL_SECS:
+        alive = self.alive()
+        while alive and time.monotonic() < kill_at + KILL_SECS:
             for process in alive:
                 with suppress(psutil.Error):
                     if time.monotonic() >= kill_at:
@@ -43,6 +56,7 @@ class Descendants:
                         process.terminate()
             asked |= alive
             time.sleep(_POLL_SECS)
+            alive = self.alive()
         return sorted(process.pid for process in alive)
 
     def _group_members(self) -> set[psutil.Process]:

@@ -39,10 +39,13 @@ def read(path: str) -> dict[str, Any]:
             value = loads(file.read())
     except (OSError, ValueError):
         return {}
-    return value if isinstance(value, dict) else {}
+    if isinstance(value, dict):
+        return value
+    return {}
 
 
 def dumps(value: object) -> bytes:
     escape = _json.encode_basestring_ascii
+    # These are the defaults of `json.dumps`, with `str` for other types and no check for cycles.
     encode = _json.make_encoder(None, str, escape, None, ": ", ", ", False, False, True)
     return "".join(encode(value, 0)).encode()

@@ -15,16 +15,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any
 
-from culi_learn.system.process_tree import Descendants
+from culi_learn.system.process_tree import Descendants, own_group
 
 _LOOK_SECS = 0.25
-_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
+_PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 def main() -> None:
     order = json.loads(sys.stdin.buffer.readline())
     try:
-        report = _keep(_start(order["argv"]), order["input"].encode())
+        report = _supervise(_start(order["argv"]), order["input"].encode())
     except OSError as error:
         print(f"{order['argv'][0]} cannot be started: {error.strerror}", file=sys.stderr)
         report = {"status": 126, "survivors": []}  # as a shell would
@@ -33,10 +34,8 @@ def main() -> None:
 
 
 def _start(argv: list[str]) -> "subprocess.Popen[bytes]":
-    options: dict[str, Any] = {"start_new_session": True}
-    if sys.platform == "win32":
-        options = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-    elif sys.platform == "linux":
+    options = own_group()
+    if sys.platform == "linux":
         import ctypes
 
         prctl = ctypes.CDLL(None).prctl
@@ -47,23 +46,30 @@ def _start(argv: list[str]) -> "subprocess.Popen[bytes]":
     )
 
 
-def _keep(client: "subprocess.Popen[bytes]", data: bytes) -> dict[str, Any]:
-    descendants, over = Descendants(os.getpid()), threading.Event()
+def _supervise(client: "subprocess.Popen[bytes]", data: bytes) -> dict[str, Any]:
+    descendants = Descendants(os.getpid())
     descendants.group = client.pid
+    over = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: over.set())
     threading.Thread(target=_feed, args=(client.stdin, data), daemon=True).start()
-    for wait in (client.wait, lambda: os.read(0, 1)):
+    for wait in (client.wait, _wait_for_stdin_to_close):
         threading.Thread(target=_set_after, args=(wait, over), daemon=True).start()
     while not over.wait(_LOOK_SECS):
         if sys.platform != "linux":  # where orphans can only be found by having seen them
             descendants.alive()
     survivors = descendants.end()
-    status = None if client.pid in survivors else client.wait()
+    status = None
+    if client.pid not in survivors:
+        status = client.wait()
     if sys.platform == "linux":
         with suppress(ChildProcessError):  # a container's init may never reap what we adopted
             while os.waitpid(-1, os.WNOHANG)[0]:
                 pass
     return {"status": status, "survivors": survivors}
+
+
+def _wait_for_stdin_to_close() -> None:
+    os.read(0, 1)
 
 
 def _set_after(wait: Callable[[], object], over: threading.Event) -> None:

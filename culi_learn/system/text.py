@@ -1,21 +1,29 @@
 """Text that is fit to show."""
 
+_JOINERS = "\u200c\u200d"  # invisible, but part of Persian and Indic words, and of emoji
+
 
 def one_line(text: str) -> str:
     """Text on one line, with nothing in it that a terminal or a renderer would act on."""
     line = " ".join(text.split())
     if line.isprintable():
         return line
-    return "".join(c for c in line if c.isprintable() or c in "\u200c\u200d")
+    return "".join(char for char in line if char.isprintable() or char in _JOINERS)
 
 
 def head(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    if len(text) <= limit:
+        return text
+    return text[: limit - 1] + "…"
 
 
 def tail(text: str, limit: int) -> str:
-    return text if len(text) <= limit else "…" + text[1 - limit :]
+    if len(text) <= limit:
+        return text
+    return "…" + text[1 - limit :]
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    if number == 1:
+        return f"{number} {noun}"
+    return f"{number:,} {noun}s"
