@@ -53,7 +53,8 @@ def choose(settings: Settings, *, automatic: bool, home: Home | None = None) -> 
         if os.environ.get(variable, "").strip():
             return _create(name, settings, home, automatic)
     for name in _DETECTED_CLIENTS:
-        if (client := _create(name, settings, home, automatic)).check() is None:
+        client = _create(name, settings, home, automatic)
+        if client.check() is None:
             return client
     raise NoneChosen(_OPTIONS)
 
@@ -64,11 +65,13 @@ def choose_afresh(settings: Settings, home: Home) -> Backend | None:
 
 
 def payer_of(backend: Backend | None) -> str:
-    return backend.account if backend else "nobody: no model is called"
+    if backend is None:
+        return "nobody: no model is called"
+    return backend.account
 
 
 def _create(name: str, settings: Settings, home: Home, automatic: bool) -> Backend:
-    module, kind = _CLASSES[name]
-    create = getattr(import_module(f"culi_learn.llm.backends.{module}"), kind)
+    module, class_name = _CLASSES[name]
+    create = getattr(import_module(f"culi_learn.llm.backends.{module}"), class_name)
     backend: Backend = create(settings, home, automatic=automatic)
     return backend

@@ -47,9 +47,8 @@ def reserve(db: Database, receipt: Receipt, usd: float, caps: Caps, *, share: bo
         _check(db.calls.spent(day), usd, caps, "daily cap")
         if share:
             smaller = Caps(caps.usd * BACKGROUND_SHARE, caps.calls * BACKGROUND_SHARE)
-            _check(
-                db.calls.spent(day, except_purpose=MINING), usd, smaller, "share of the daily cap"
-            )
+            in_background = db.calls.spent(day, except_purpose=MINING)
+            _check(in_background, usd, smaller, "share of the daily cap")
         call = db.calls.add(day, receipt.purpose, usd, asdict(receipt))
         _mirror(db, day)
     return call
@@ -98,13 +97,23 @@ def _mirror(db: Database, day: str) -> None:
 
 
 def _restore(db: Database, day: str) -> None:
+    """Book again the calls that the mirror knows and the database has lost."""
     known = db.calls.spent(day)
     match quick_json.read(_mirror_file(db)).get(day):
         case [float(usd), int(calls)]:
             lost = calls - known.calls
         case _:
             return
-    receipt = Receipt(MINING, "", "", "", "", 1, "its receipt was lost", time.time())
+    receipt = Receipt(
+        purpose=MINING,
+        backend="",
+        account="",
+        requested_model="",
+        input_hash="",
+        attempt=1,
+        why="its receipt was lost",
+        started_at=time.time(),
+    )
     for _ in range(lost):
         db.calls.add(day, MINING, max(0, usd - known.usd) / lost, asdict(receipt))
 

@@ -34,7 +34,8 @@ class CallFailed(Exception):
 
     def __init__(self, failure: Failure, slept: bool) -> None:
         super().__init__(failure.cause)
-        self.timed_out, self.slept = failure.fault is Fault.TIMEOUT, slept
+        self.timed_out = failure.fault is Fault.TIMEOUT
+        self.slept = slept
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,13 @@ class Totals:
     cost_usd: float = 0.0
 
 
+@dataclass
+class _Attempt:
+    model: str
+    number: int = 1
+    why: str = "first try"
+
+
 class MeteredModel:
     def __init__(
         self,
@@ -67,9 +75,12 @@ class MeteredModel:
         totals: Totals | None = None,
         on_heartbeat: Callable[[Heartbeat], None] = lambda beat: None,
     ) -> None:
-        self.backend, self._db, self._settings = backend, db, settings
-        caps = ledger.Caps(settings.daily_usd, settings.daily_calls)
-        self._caps = ledger.NO_CAPS if ignore_caps else caps
+        self.backend = backend
+        self._db = db
+        self._settings = settings
+        self._caps = ledger.Caps(settings.daily_usd, settings.daily_calls)
+        if ignore_caps:
+            self._caps = ledger.NO_CAPS
         self._on_heartbeat = on_heartbeat
         self.totals = totals or Totals()
         self.cancel = threading.Event()
@@ -80,37 +91,42 @@ class MeteredModel:
 
         Raises CapReached, BackendDown, Cancelled, Withdrawn or CallFailed.
         """
-        strong = self.backend.strong_model
-        model = self.backend.cheap_model if question.tier == "cheap" else strong
-        may_escalate, may_retry, slept = question.tier == "cheap", True, False
-        attempt, why = 1, "first try"
+        attempt = _Attempt(self.backend.strong_model)
+        if question.tier == "cheap":
+            attempt = _Attempt(self.backend.cheap_model)
+        has_escalated = False
+        has_retried = False
+        slept = False
         while True:
-            deadlines = self._settings.timeout_secs, self._settings.idle_timeout_secs
-            watch = Watch(*deadlines, self.cancel, self._on_heartbeat, question.may_send)
+            watch = self._watch(question)
             watch.check()
             if not question.may_send():
                 raise Withdrawn
             try:
-                result = self._attempt(question, model, attempt, why, watch)
+                result = self._make(attempt, question, watch)
             except TooDear as error:
-                if not why.startswith("escalation"):
+                if not attempt.why.startswith("escalation"):
                     raise
                 # Cheap calls may still fit, so this one must not hold up the queue.
-                raise CallFailed(Failure(Fault.INVALID, f"{why}. {error}"), slept) from error
+                failure = Failure(Fault.INVALID, f"{attempt.why}. {error}")
+                raise CallFailed(failure, slept) from error
             if not isinstance(result, Failure):
                 return result
-            attempt, slept = attempt + 1, slept or watch.slept
-            if result.fault is Fault.INVALID and may_escalate:
-                may_escalate, model, why = False, strong, f"escalation: {result.cause}"
-            elif result.fault in (Fault.TRANSPORT, Fault.TIMEOUT) and may_retry:
-                may_retry, why = False, f"retry: {result.cause}"
+            slept = slept or watch.slept
+            attempt.number += 1
+            if result.fault is Fault.INVALID and question.tier == "cheap" and not has_escalated:
+                has_escalated = True
+                attempt.model = self.backend.strong_model
+                attempt.why = f"escalation: {result.cause}"
+            elif result.fault in (Fault.TRANSPORT, Fault.TIMEOUT) and not has_retried:
+                has_retried = True
+                attempt.why = f"retry: {result.cause}"
             elif result.fault is Fault.CANCELLED:
                 raise Cancelled
             elif result.fault in (Fault.ACCOUNT, Fault.LIMIT, Fault.TRANSPORT):
                 broke_off = result.fault is Fault.TRANSPORT and not result.unbilled
                 # A text that the cheap tier took is not why the strong one refuses.
-                is_escalated = question.tier == "cheap" and not may_escalate
-                mid_call = broke_off or (result.unexplained and not is_escalated)
+                mid_call = broke_off or (result.unexplained and not has_escalated)
                 raise BackendDown(result.cause, result.fix, result.reset_at, mid_call=mid_call)
             else:
                 raise CallFailed(result, slept)
@@ -123,9 +139,14 @@ class MeteredModel:
 
     def price_advice(self, model: str) -> str:
         """Empty if the model has a known price."""
-        backend, prices = self.backend, self._settings.prices
-        day = ledger.today()
-        if known_price(model, prices, day, free=backend.free, endpoint=backend.pin.endpoint):
+        price = known_price(
+            model,
+            self._settings.prices,
+            ledger.today(),
+            free=self.backend.free,
+            endpoint=self.backend.pin.endpoint,
+        )
+        if price:
             return ""
         return (
             f"{model} has no known price, so it is charged at the top rate: give its `input` and "
@@ -133,32 +154,53 @@ class MeteredModel:
         )
 
     def _rates(self, model: str) -> Price:
-        backend, prices = self.backend, self._settings.prices
-        day = ledger.today()
-        return price_of(model, prices, day, free=backend.free, endpoint=backend.pin.endpoint)
+        return price_of(
+            model,
+            self._settings.prices,
+            ledger.today(),
+            free=self.backend.free,
+            endpoint=self.backend.pin.endpoint,
+        )
 
-    def _attempt(
-        self, question: Question[T], model: str, attempt: int, why: str, watch: Watch
-    ) -> T | Failure:
-        request, backend = question.request, self.backend
-        identity = (question.purpose, backend.name, backend.account, model, digest(request.text))
-        receipt = Receipt(*identity, attempt, why, time.time())
-        worst_usd = self.worst_case_usd(request, model)
+    def _watch(self, question: Question[T]) -> Watch:
+        return Watch(
+            hard_secs=self._settings.timeout_secs,
+            idle_secs=self._settings.idle_timeout_secs,
+            cancel=self.cancel,
+            on_heartbeat=self._on_heartbeat,
+            may_send=question.may_send,
+        )
+
+    def _make(self, attempt: _Attempt, question: Question[T], watch: Watch) -> T | Failure:
+        """Reserve, send and settle one call."""
+        receipt = Receipt(
+            purpose=question.purpose,
+            backend=self.backend.name,
+            account=self.backend.account,
+            requested_model=attempt.model,
+            input_hash=digest(question.request.text),
+            attempt=attempt.number,
+            why=attempt.why,
+            started_at=time.time(),
+        )
+        worst_usd = self.worst_case_usd(question.request, attempt.model)
         try:
             call = ledger.reserve(
                 self._db, receipt, worst_usd, self._caps, share=question.background_share
             )
         except TooDear as error:
-            raise TooDear(f"{error} {self.price_advice(model)}".strip()) from None
+            raise TooDear(f"{error} {self.price_advice(attempt.model)}".strip()) from None
         reply = Reply()
         try:
-            reply = self._send(request, model, watch)
+            reply = self._send(question.request, attempt.model, watch)
             return self._judge(question, call, receipt, reply)
         except Withdrawn:
             ledger.release(self._db, call)
             raise
         except BaseException as error:  # even these end in a named state
-            fault = Fault.INTERNAL if isinstance(error, Exception) else Fault.CANCELLED
+            fault = Fault.CANCELLED  # such as Ctrl-C
+            if isinstance(error, Exception):
+                fault = Fault.INTERNAL
             with suppress(sqlite3.Error):
                 self._settle(call, receipt, reply, Failure(fault, repr(error)))
             raise
@@ -173,10 +215,13 @@ class MeteredModel:
         except ValueError as error:
             invalid = Failure(Fault.INVALID, f"the answer is invalid: {error}")
             return self._settle(call, receipt, reply, invalid)
+        state = State.CLEAN
+        if answer:
+            state = State.FINDINGS
         with self._db.transaction():
             question.store(answer)
             outage.clear(self._db)
-            self._book(call, receipt, reply, State.FINDINGS if answer else State.CLEAN)
+            self._book(call, receipt, reply, state)
         return answer
 
     def _send(self, request: Request, model: str, watch: Watch) -> Reply:
@@ -197,7 +242,8 @@ class MeteredModel:
         return failure
 
     def _book(self, call: int, receipt: Receipt, reply: Reply, state: State) -> None:
-        asked, ran = receipt.requested_model, reply.model or receipt.requested_model
+        asked = receipt.requested_model
+        ran = reply.model or asked
         swapped = not same_model(asked, ran)
         cost = reply.cost_usd
         priced_as = asked  # a cloud's spelling has the cloud's price, and answers drop it
@@ -216,9 +262,10 @@ class MeteredModel:
             actual_model=reply.model,
             model_swapped=swapped,
             cost_usd=cost,
-            **(asdict(reply.usage) if reply.usage else {}),
             **asdict(invocation),
         )
+        if reply.usage:
+            receipt = replace(receipt, **asdict(reply.usage))
         self.totals.cost_usd += ledger.settle(self._db, call, receipt)
         self.totals.calls += 1
         if reply.usage:
@@ -229,4 +276,6 @@ class MeteredModel:
 def _unfenced(text: str) -> str:
     """Servers that do not enforce a schema often wrap the JSON in a code fence."""
     text = text.strip()
-    return text.partition("\n")[2].removesuffix("```") if text.startswith("```") else text
+    if text.startswith("```"):
+        return text.partition("\n")[2].removesuffix("```")
+    return text

@@ -47,22 +47,27 @@ def current(db: Database) -> Outage | None:
 
 
 def record(db: Database, backend: Backend, error: BackendDown) -> None:
-    now, last = time.time(), current(db)
-    failures = last.failures + 1 if last else 1
-    retry_at = now + min(_FIRST_WAIT_SECS * 2 ** min(failures - 1, 10), _LONGEST_WAIT_SECS)
-    if error.reset_at and error.reset_at > now:
-        retry_at = min(error.reset_at, now + _LONGEST_RESET_SECS)
+    now = time.time()
     since = now
+    failures = 1
+    last = current(db)
     if last:
         since = min(last.since, now)
-    outage = Outage(str(error), since, retry_at, failures, _setup(backend), now)
+        failures += last.failures
+    if error.reset_at and error.reset_at > now:
+        retry_at = min(error.reset_at, now + _LONGEST_RESET_SECS)
+    else:
+        doublings = min(failures - 1, 10)
+        retry_at = now + min(_FIRST_WAIT_SECS * 2**doublings, _LONGEST_WAIT_SECS)
+    outage = Outage(str(error), since, retry_at, failures, _setup(backend), recorded_at=now)
     db.calls.outage.set(asdict(outage))
 
 
 def backing_off(db: Database, backend: Backend) -> Outage | None:
     outage = current(db)
-    waiting = outage and outage.setup == _setup(backend) and time.time() < outage.retry_at
-    return outage if waiting else None
+    if outage and outage.setup == _setup(backend) and time.time() < outage.retry_at:
+        return outage
+    return None
 
 
 def clear(db: Database) -> None:

@@ -19,7 +19,8 @@ def look_up(model: str, day: str, endpoint: str = "") -> Price | None:
     midnight = datetime.fromisoformat(day).replace(tzinfo=UTC)
     hourly = []  # some providers are cheaper at night
     for hour in range(24):
-        if price := _price(entry.get_prices(midnight.replace(hour=hour))):
+        price = _price(entry.get_prices(midnight.replace(hour=hour)))
+        if price:
             hourly.append(price)
     if not hourly and model.endswith(":free"):  # OpenRouter's, which the table lists with no rates
         return Price(0, 0)
@@ -52,7 +53,9 @@ def _price(rates: "ModelPrice") -> Price | None:
     written = _rate(rates.output_mtok)
     if sent is None or written is None:
         return None
-    return Price(sent, written, _rate(rates.cache_read_mtok), _rate(rates.cache_write_mtok) or sent)
+    cached = _rate(rates.cache_read_mtok)
+    cache_write = _rate(rates.cache_write_mtok) or sent
+    return Price(sent, written, cached, cache_write)
 
 
 def _rate(rate: object) -> float | None:

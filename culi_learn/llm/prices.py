@@ -34,7 +34,8 @@ def price_of(
     model: str, overrides: Mapping[str, Price], day: str, *, free: bool = False, endpoint: str = ""
 ) -> Price:
     """An unknown model is charged at the top rate, so that it cannot slip under the cap."""
-    if price := known_price(model, overrides, day, free=free, endpoint=endpoint):
+    price = known_price(model, overrides, day, free=free, endpoint=endpoint)
+    if price:
         return price
     rates = [TOP_RATE, *overrides.values()]
     return Price(max(rate.input for rate in rates), max(rate.output for rate in rates))
@@ -44,7 +45,8 @@ def known_price(
     model: str, overrides: Mapping[str, Price], day: str, *, free: bool = False, endpoint: str = ""
 ) -> Price | None:
     """`free` is for a local server with no key. Even that may pass a call on to a paid API."""
-    if price := configured_price(model, overrides):
+    price = configured_price(model, overrides)
+    if price:
         return price
     if free and not is_hosted(model):
         return Price(0, 0)

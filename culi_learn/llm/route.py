@@ -36,18 +36,30 @@ class Route:
 
 def resolve(sources: Sources, pinned: Pin | None, *, automatic: bool) -> Route:
     key = _variable(sources.key_variable)
-    fingerprint = fingerprint_of(key) if key else ""
+    fingerprint = ""
+    if key:
+        fingerprint = fingerprint_of(key)
     if pinned and automatic:
         _require_match(sources, pinned, fingerprint)
         pinned = replace(pinned, endpoint=pinned.endpoint or sources.default_endpoint)
-        return Route(pinned, key) if pinned.key_fingerprint else Route(pinned, "", bool(key))
+        if pinned.key_fingerprint:
+            return Route(pinned, key)
+        return Route(pinned, key_withheld=bool(key))
     # In a manual run the pin fills the environment's gaps, unless another account's key is set.
-    known = pinned if pinned and fingerprint in ("", pinned.key_fingerprint) else Pin()
-    named = "" if key and known.key_fingerprint else _variable(sources.endpoint_variable)
-    endpoint = sources.configured_endpoint or named or known.endpoint or sources.default_endpoint
+    known = Pin()
+    if pinned and fingerprint in ("", pinned.key_fingerprint):
+        known = pinned
+    named = _variable(sources.endpoint_variable)
+    if key and known.key_fingerprint:  # the pinned key goes only to the pinned address
+        named = ""
     executable = shutil.which(sources.program) or shutil.which(known.executable) or ""
-    profile = _variable(sources.profile_variable) or known.profile
-    return Route(Pin(endpoint, absolute(executable), absolute(profile), fingerprint), key)
+    pin = Pin(
+        endpoint=sources.configured_endpoint or named or known.endpoint or sources.default_endpoint,
+        executable=absolute(executable),
+        profile=absolute(_variable(sources.profile_variable) or known.profile),
+        key_fingerprint=fingerprint,
+    )
+    return Route(pin, key)
 
 
 def fingerprint_of(secret: str) -> str:

@@ -42,23 +42,29 @@ class Watch:
         may_send: Callable[[], bool] = lambda: True,
     ) -> None:
         self.may_send = may_send  # for a backend to ask just before its request leaves
-        self.hard_secs, self.idle_secs = hard_secs, idle_secs
+        self.hard_secs = hard_secs
+        self.idle_secs = idle_secs
         self.slept = False  # the machine was suspended during the call
-        self._cancel, self._on_heartbeat = cancel or threading.Event(), on_heartbeat
+        self._cancel = cancel or threading.Event()
+        self._on_heartbeat = on_heartbeat
         self.restart()
 
     def restart(self) -> None:
         self._started = self._event_at = self._beat_at = time.monotonic()
-        self._checked_at, self._event = time.time(), "start"
+        self._checked_at = time.time()
+        self._event = "start"
 
     def progress(self, event: str) -> None:
         """Note a real event, which resets the idle deadline. Pings and chatter are not events."""
-        self._event, self._event_at = event, time.monotonic()
+        self._event = event
+        self._event_at = time.monotonic()
 
     def check(self, *, streaming: bool = False) -> None:
         """Raise if the call must end. Call it every `POLL_SECS`."""
-        now, wall = time.monotonic(), time.time()
-        self.slept |= wall - self._checked_at > _SLEEP_GAP_SECS
+        now = time.monotonic()
+        wall = time.time()  # only this clock runs on while the machine sleeps
+        if wall - self._checked_at > _SLEEP_GAP_SECS:
+            self.slept = True
         self._checked_at = wall
         if self._cancel.is_set():
             raise Cancelled

@@ -37,13 +37,13 @@ def workspace(home: Home) -> Iterator[Workspace]:
         except Timeout:
             continue
         with held:
-            folders = calls / f"culi-call-{number}", calls / f"files-{number}"
-            for folder in folders:
+            space = Workspace(cwd=calls / f"culi-call-{number}", files=calls / f"files-{number}")
+            for folder in (space.cwd, space.files):
                 shutil.rmtree(folder, ignore_errors=True)  # what a killed worker left
                 folder.mkdir(0o700, exist_ok=True)
             try:
-                yield Workspace(*folders)
+                yield space
             finally:
-                for folder in folders:
+                for folder in (space.cwd, space.files):
                     shutil.rmtree(folder, ignore_errors=True)
         return

@@ -185,3 +185,46 @@ def test_codex_may_lack_a_needless_setting_but_no_safety_one(world, client, monk
     monkeypatch.setitem(codex_cli._SAFETY_SETTINGS, "guard.enabled", True)
     assert "rejects `guard`" in world.learn(world.session().corrected()).problem
     assert len(model_calls(client)) == 1
+
+
+@pytest.mark.parametrize("client", ["claude"], indirect=True)
+@pytest.mark.parametrize("rate", [0, 0.001])
+def test_a_cheap_price_loses_no_answer_to_claudes_budget(world, client, rate):
+    world.configure(f"prices.relay-small = {{input = {rate}, output = {rate}}}")
+    client.will(answer(lesson(conflict=None)))
+    summary = world.learn(world.session().corrected(), model="relay-small")
+    assert summary.created == 1, summary
+    assert len(model_calls(client)) == 1
+
+
+@pytest.mark.parametrize("client", ["claude"], indirect=True)
+@pytest.mark.parametrize("rate", [0.4, 4])
+def test_claude_stays_within_a_reservation_at_the_configs_price(world, client, rate):
+    world.configure(f"prices.relay-small = {{input = {rate}, output = {5 * rate}}}")
+    usage = {"input_tokens": 2000, "output_tokens": 4000}
+    client.will({"text": "word", "stop_reason": "max_tokens", "usage": usage, "repeat": -1})
+    world.learn(world.session().corrected(), model="relay-small")
+    assert 1 <= client.models.count("relay-small") <= 2
+
+
+@pytest.mark.parametrize("client", ["claude", "gemini"], indirect=True)
+@pytest.mark.parametrize("proxy", ["", "socks5"])
+def test_a_server_or_a_proxy_that_is_down_costs_nothing(world, client, monkeypatch, proxy):
+    client.shutdown()
+    client.server_close()
+    if proxy:
+        monkeypatch.setenv("HTTPS_PROXY", client.url.replace("http", proxy))
+    summary = world.learn(world.session().corrected())
+    assert summary.backend_down, summary
+    assert summary.usage.cost_usd == 0
+
+
+@pytest.mark.parametrize("client", ["gemini"], indirect=True)
+def test_a_connection_that_breaks_after_sending_keeps_its_reservation(world, client):
+    def hang_up(*_):
+        raise ConnectionResetError
+
+    client.post = hang_up
+    summary = world.learn(world.session().corrected())
+    assert "fetch failed" in summary.problem
+    assert summary.usage.cost_usd > 0

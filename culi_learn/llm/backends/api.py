@@ -43,7 +43,9 @@ class ApiBackend(ABC, Generic[Client]):
         self, sources: Sources, pinned: Pin | None, *, automatic: bool, keyless_locally: bool
     ) -> None:
         route = resolve(sources, pinned, automatic=automatic)
-        self.pin, self._key, self._key_variable = route.pin, route.key, sources.key_variable
+        self.pin = route.pin
+        self._key = route.key
+        self._key_variable = sources.key_variable
         self._key_fix = f"Set {sources.key_variable} to a valid key, then run `culi learn`."
         try:
             self._url = urlsplit(self.pin.endpoint)
@@ -70,14 +72,16 @@ class ApiBackend(ABC, Generic[Client]):
     def check(self) -> Failure | None:
         if self._needs_key and not self._key:
             cause = f"{self._key_variable} is not set"
-            return Failure(Fault.ACCOUNT, cause, "Set it, or choose another backend.", True)
+            fix = "Set it, or choose another backend."
+            return Failure(Fault.ACCOUNT, cause, fix, unbilled=True)
         if not (self._key.isascii() and self._key.isprintable()):
             cause = f"{self._key_variable} holds a character that no key has"
             return Failure(Fault.ACCOUNT, cause, self._key_fix, unbilled=True)
         return None
 
     def complete(self, request: Request, model: str, watch: Watch) -> Reply:
-        if problem := self.check():
+        problem = self.check()
+        if problem:
             return Reply(failure=problem)
         departure = Departure(watch.may_send)
         client = self._client(departure)

@@ -11,15 +11,15 @@ from culi_learn.llm.backends import claude_route
 from culi_learn.llm.backends.client import ClientBackend, Event, effort_for, json_object
 from culi_learn.llm.backends.client_errors import SIGNED_OUT
 from culi_learn.llm.backends.http_errors import RETIRED_FIX
-from culi_learn.llm.backends.wire import amount, count, label, table, text
+from culi_learn.llm.backends.wire import amount, count, items, label, table, text
 from culi_learn.llm.client_route import ClientRoute
-from culi_learn.llm.models import full_name
-from culi_learn.llm.prices import cost_usd, price_of
+from culi_learn.llm.models import full_name, plain_name
+from culi_learn.llm.prices import cost_usd, known_price, price_of
 from culi_learn.llm.route import Sources
 from culi_learn.llm.runner import Outcome
 from culi_learn.llm.watch import Watch
 from culi_learn.llm.workspace import Workspace
-from culi_learn.system.config import Settings
+from culi_learn.system.config import Price, Settings
 
 # These go through --settings, because a settings file's `env` beats the process's own.
 _SWITCHES = {
@@ -34,12 +34,17 @@ _CLOUD_MODELS = {"haiku": "claude-haiku-4-5", "sonnet": "claude-sonnet-5-6"}
 _BAD_ANSWERS = ("error_max_structured_output_retries", "error_max_budget_usd", "error_max_turns")
 _SET_UP_ERRORS = ("cloud_credential_error", "unknown")
 _CUT_STREAMS = ("connection_failed", "request_timeout")
+_CLIENTS_PRICE_OF_OTHERS = Price(2, 10)  # what it counts for a model that it does not know
+_LEAST_BUDGET_USD = 0.000001  # it refuses 0
 
 
 class ClaudeCli(ClientBackend):
     name = "claude-cli"
     sources = Sources(
-        "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL", "CLAUDE_CONFIG_DIR", "claude"
+        key_variable="CLAUDE_CODE_OAUTH_TOKEN",
+        endpoint_variable="ANTHROPIC_BASE_URL",
+        profile_variable="CLAUDE_CONFIG_DIR",
+        program="claude",
     )
     models = ("claude-haiku-5-5", "claude-sonnet-5-6")
     package = "@anthropic-ai/claude-code"
@@ -81,7 +86,8 @@ class ClaudeCli(ClientBackend):
 
     def _is_signed_out(self) -> bool:
         outcome = self._probe("auth", "status")
-        if "loggedIn" in (status := json_object(outcome.stdout)):
+        status = json_object(outcome.stdout)
+        if "loggedIn" in status:
             return not status["loggedIn"]
         return bool(re.search(SIGNED_OUT, outcome.stdout + outcome.stderr))
 
@@ -91,16 +97,20 @@ class ClaudeCli(ClientBackend):
         switches["CLAUDE_CODE_EFFORT_LEVEL"] = effort or "unset"
         if not effort:  # the client would let such a model think its whole output limit away
             switches["MAX_THINKING_TOKENS"] = "0"
-        budget = cost_usd(request.most_usage, price_of(model, {}, ledger.today()))
         schema = json.dumps(request.schema)
         arguments = [
-            *("-p", "--safe-mode", "--tools", "", "--strict-mcp-config"),
-            *("--disable-slash-commands", "--no-session-persistence"),
-            *("--setting-sources", "user", "--settings", json.dumps({"env": switches})),
-            *("--model", self._as_argument(model), "--max-budget-usd", f"{budget:.6f}"),
-            *("--system-prompt", request.system, "--json-schema", schema),
-            *("--output-format", "stream-json", "--verbose", "--include-partial-messages"),
-        ]
+            "-p", "--safe-mode",
+            "--tools", "",
+            "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence",
+            "--setting-sources", "user",
+            "--settings", json.dumps({"env": switches}),
+            "--model", self._as_argument(model),
+            "--max-budget-usd", f"{self._budget_usd(request, model):.6f}",
+            "--system-prompt", request.system,
+            "--json-schema", schema,
+            "--output-format", "stream-json",
+            "--verbose", "--include-partial-messages",
+        ]  # fmt: skip
         if effort:
             arguments += ["--effort", effort]
         reply = self._run(model, arguments, request.inert_text, watch, space)
@@ -108,29 +118,47 @@ class ClaudeCli(ClientBackend):
         shown = [names.get(argument, argument) for argument in arguments]
         return replace(reply, invocation=replace(reply.invocation, arguments=shown))
 
+    def _budget_usd(self, request: Request, model: str) -> float:
+        """One full request, at our price or at the client's, whichever is lower.
+
+        The client counts at its own prices, so a higher budget would let it make more requests
+        than were reserved.
+        """
+        day = ledger.today()
+        ours = price_of(model, self._prices, day)
+        clients = _CLIENTS_PRICE_OF_OTHERS
+        if plain_name(model).startswith("claude-"):
+            clients = known_price(model, {}, day) or clients
+        budget = min(cost_usd(request.most_usage, ours), cost_usd(request.most_usage, clients))
+        return max(budget, _LEAST_BUDGET_USD)
+
     def _progress(self, event: Event) -> str | None:
-        kind = event.get("type")
+        kind = text(event, "type")
         if kind == "stream_event":
             inner = label(table(event, "event"), "type")
-            return None if inner == "ping" else inner
-        if kind == "system":
-            return "init" if event.get("subtype") == "init" else None
-        if kind == "rate_limit_event":
-            return kind if table(event, "rate_limit_info").get("status") != "allowed" else None
-        return kind if kind in ("assistant", "user", "result") else None
+            if inner != "ping":
+                return inner
+        elif kind == "system" and event.get("subtype") == "init":
+            return "init"
+        elif kind == "rate_limit_event":
+            if table(event, "rate_limit_info").get("status") != "allowed":
+                return kind
+        elif kind in ("assistant", "user", "result"):
+            return kind
+        return None
 
     def _interpret(self, events: list[Event], outcome: Outcome) -> Reply | None:
         last = {event["type"]: event for event in events}
-        if not (result := last.get("result")):
+        if "result" not in last:
             return None
-        models = (label(table(event, "message"), "model") for event in reversed(events))
+        result = last["result"]
         reply = Reply(
             usage=_usage(result),
             cost_usd=amount(result, "total_cost_usd"),
-            model=next((name for name in models if name not in (None, "<synthetic>")), None),
+            model=_answering_model(events),
         )
-        failed = result.get("is_error") or result.get("subtype") in _BAD_ANSWERS
-        if not failed and isinstance(answer := result.get("structured_output"), dict):
+        answer = _answer(result, last)
+        if isinstance(answer, dict):
             return replace(reply, text=json.dumps(answer))
         failure = self._failure(result, last, answered=reply.usage is not None)
         # What a cut stream reports leaves out the output, so its cost is unknown.
@@ -171,9 +199,29 @@ class ClaudeCli(ClientBackend):
         return failure
 
 
+def _answering_model(events: list[Event]) -> str | None:
+    for event in reversed(events):
+        name = label(table(event, "message"), "model")
+        if name not in (None, "<synthetic>"):
+            return name
+    return None
+
+
+def _answer(result: Event, last: dict[str, Event]) -> object:
+    """The client drops a whole answer whose request passed the budget, though it is paid for."""
+    if result.get("subtype") == "error_max_budget_usd":
+        for block in items(table(last.get("assistant"), "message"), "content"):
+            given = table(block, "input")
+            is_whole = bool(given) and "__unparsedToolInput" not in given
+            if text(block, "name") == "StructuredOutput" and is_whole:
+                return given
+    if result.get("is_error") or result.get("subtype") in _BAD_ANSWERS:
+        return None
+    return result.get("structured_output")
+
+
 def _errors(result: Event) -> str:
-    errors = result.get("errors")
-    return " ".join(e for e in errors if isinstance(e, str)) if isinstance(errors, list) else ""
+    return " ".join(error for error in items(result, "errors") if isinstance(error, str))
 
 
 def _usage(result: Event) -> Usage | None:
@@ -189,4 +237,6 @@ def _usage(result: Event) -> Usage | None:
         total("cache_read_input_tokens", "cacheReadInputTokens"),
         total("cache_creation_input_tokens", "cacheCreationInputTokens"),
     )
-    return None if usage == Usage() else usage
+    if usage == Usage():
+        return None
+    return usage

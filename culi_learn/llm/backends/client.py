@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -21,7 +22,7 @@ from culi_learn.llm.client_route import ClientRoute, resolve_client
 from culi_learn.llm.models import takes_effort
 from culi_learn.llm.route import NoBackend, Sources
 from culi_learn.llm.runner import Command, Outcome
-from culi_learn.llm.watch import Watch
+from culi_learn.llm.watch import Watch, Withdrawn
 from culi_learn.llm.workspace import Workspace, workspace
 from culi_learn.redaction.redact import redact
 from culi_learn.system.config import Settings
@@ -60,6 +61,7 @@ class ClientBackend(ABC):
 
     def __init__(self, settings: Settings, home: Home, *, automatic: bool) -> None:
         self._home = home
+        self._prices = settings.prices
         self.pin, self._route = resolve_client(
             self.sources, self._find_route, settings.pinned, automatic=automatic
         )
@@ -70,7 +72,9 @@ class ClientBackend(ABC):
     def check(self) -> Failure | None:
         if not self.pin.executable:
             return self._missing()
-        return self.advice.signed_out() if self._is_signed_out() else None
+        if self._is_signed_out():
+            return self.advice.signed_out()
+        return None
 
     def complete(self, request: Request, model: str, watch: Watch) -> Reply:
         if not self.pin.executable:
@@ -99,7 +103,8 @@ class ClientBackend(ABC):
         """True only when that is certain."""
 
     def _tiers(self, settings: Settings) -> tuple[str, str]:
-        return settings.cheap_model or self.models[0], settings.strong_model or self.models[1]
+        cheap, strong = self.models
+        return settings.cheap_model or cheap, settings.strong_model or strong
 
     def _has_moved(self) -> bool:
         """The client reads its settings anew for each call, and might take our token elsewhere."""
@@ -126,38 +131,51 @@ class ClientBackend(ABC):
 
         def is_last_word(line: bytes) -> bool:
             event = json_object(line)
-            if name := self._progress(event):
+            name = self._progress(event)
+            if name:
                 watch.progress(name)
                 if event["type"] != "stream_event":
                     events.append(event)
             return name in self.last_events
 
-        argv, env = [self.pin.executable, *arguments], self._environment() | (env or {})
-        outcome = runner.run(Command(argv, env, prompt, self.streams), space, watch, is_last_word)
+        command = Command(
+            argv=[self.pin.executable, *arguments],
+            env=self._environment() | (env or {}),
+            input=prompt,
+            streams=self.streams,
+            hide_secrets=partial(self._cleaned, prompt=prompt),
+        )
+        if not watch.may_send():  # the last moment: the client sends without asking us
+            raise Withdrawn
+        outcome = runner.run(command, space, watch, is_last_word)
         outcome = replace(outcome, stderr=self._without_secrets(outcome.stderr))
-        reply = self._interpret([*events], outcome)
         log = self._log(outcome, prompt)
-        if reply is None:  # what a client did report stands, even if it then hung
-            stopped = outcome.stopped and stopped_by(outcome.stopped)
-            reply = Reply(failure=stopped or self.advice.no_result(log, outcome.status))
-        if reply.failure:
-            cause = self._without_secrets(reply.failure.cause)
-            reply = replace(reply, failure=replace(reply.failure, cause=cause))
-        if outcome.survivors:
-            cause = f"the client's processes {outcome.survivors} could not be ended"
-            reply = replace(reply, failure=Failure(Fault.INTERNAL, cause))
-        status = outcome.status
-        versions = (label(event, "claude_code_version") for event in events)
         invocation = Invocation(
             executable=self.pin.executable,
-            version=next(filter(None, versions), None) or self._installed_version(),
+            version=self._version(list(events)),
             arguments=arguments,
             effort=effort_for(model),
-            exit_status=status if status is not None and status >= 0 else None,
-            signal=-status if status is not None and status < 0 else None,
             log=log,
         )
-        return replace(reply, invocation=invocation)
+        if outcome.status is not None and outcome.status < 0:
+            invocation = replace(invocation, signal=-outcome.status)
+        else:
+            invocation = replace(invocation, exit_status=outcome.status)
+        return replace(self._reply(list(events), outcome, log), invocation=invocation)
+
+    def _reply(self, events: list[Event], outcome: Outcome, log: str) -> Reply:
+        reply = self._interpret(events, outcome)  # what a client reported stands, even if it hung
+        if reply is None and outcome.stopped:
+            reply = Reply(failure=stopped_by(outcome.stopped))
+        elif reply is None:
+            reply = Reply(failure=self.advice.no_result(log, outcome.status))
+        if outcome.survivors:
+            cause = f"the client's processes {outcome.survivors} could not be ended"
+            return replace(reply, failure=Failure(Fault.INTERNAL, cause))
+        if reply.failure:
+            cause = self._without_secrets(reply.failure.cause)
+            return replace(reply, failure=replace(reply.failure, cause=cause))
+        return reply
 
     def _log(self, outcome: Outcome, prompt: str) -> str:
         """Redacted before any of it is dropped: the end of a secret is not known for one."""
@@ -185,13 +203,23 @@ class ClientBackend(ABC):
             return runner.run(command, space, Watch(_PROBE_SECS, _PROBE_SECS))
 
     def _environment(self) -> dict[str, str]:
-        env = {k: v for k, v in os.environ.items() if k in _HARMLESS or not _WITHHELD.search(k)}
+        env = {}
+        for name, value in os.environ.items():
+            if name in _HARMLESS or not _WITHHELD.search(name):
+                env[name] = value
         env |= self._route.environment
         if self.pin.profile:
             env[self.sources.profile_variable] = self.pin.profile
         # A client from npm finds its own node beside it, whichever one the project prefers.
         path = os.pathsep.join((os.path.dirname(self.pin.executable), *os.get_exec_path()))
         return env | {"PATH": path, "CULI_INTERNAL": "1"}
+
+    def _version(self, events: list[Event]) -> str | None:
+        for event in events:
+            version = label(event, "claude_code_version")
+            if version:
+                return version
+        return self._installed_version()
 
     def _installed_version(self) -> str | None:
         """From the package's own files, as asking would start the client a second time."""
@@ -222,4 +250,6 @@ def json_object(text: bytes | str) -> Event:
         value = orjson.loads(text)
     except orjson.JSONDecodeError:
         return {}
-    return value if isinstance(value, dict) else {}
+    if isinstance(value, dict):
+        return value
+    return {}

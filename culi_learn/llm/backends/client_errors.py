@@ -32,7 +32,9 @@ class Advice:
     sign_in: str  # how to
 
     def signed_out(self, words: str = "") -> Failure:
-        cause = f"`{self.program}` is not signed in" + (f": {words}" if words else "")
+        cause = f"`{self.program}` is not signed in"
+        if words:
+            cause += f": {words}"
         return Failure(Fault.ACCOUNT, cause, self.sign_in, unbilled=True)
 
     def explain(self, words: str, status: int | None = None) -> Failure | None:
@@ -71,8 +73,10 @@ class Advice:
         words = tail(log, 300)
         if exit_status in (126, 127) or (exit_status and re.search(_BAD_FLAG, log)):
             fix = f"Update or reinstall `{self.program}`, or choose another backend."
-            return Failure(Fault.ACCOUNT, f"`{self.program}` did not start: {words}", fix, True)
-        if known := self.explain(words):
+            cause = f"`{self.program}` did not start: {words}"
+            return Failure(Fault.ACCOUNT, cause, fix, unbilled=True)
+        known = self.explain(words)
+        if known:
             return known
         if exit_status == 0:
             return Failure(Fault.INVALID, f"`{self.program}` exited with no result. {words}")

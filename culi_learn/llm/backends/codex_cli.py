@@ -25,7 +25,11 @@ _SAFETY_SETTINGS = {
 }
 # These only save tokens or time, and are left out for a version that does not know them.
 _NEEDLESS_FEATURES = (
-    *("memories", "goals", "sleep_tool", "image_generation", "shell_snapshot"),
+    "memories",
+    "goals",
+    "sleep_tool",
+    "image_generation",
+    "shell_snapshot",
     "unbounded_connection_retries",
 )
 _THRIFT_SETTINGS = {
@@ -39,8 +43,12 @@ _THRIFT_SETTINGS = {
 }
 _REJECTED = r"(?i)unknown (?:feature|config)(?: flag|uration| field| key)*:? [`'\"]?([\w.]*\w)"
 _PROGRESS = (
-    *("thread.started", "turn.started", "item.started", "item.completed"),
-    *("turn.completed", "turn.failed"),
+    "thread.started",
+    "turn.started",
+    "item.started",
+    "item.completed",
+    "turn.completed",
+    "turn.failed",
 )
 
 
@@ -70,7 +78,8 @@ class CodexCli(ClientBackend):
 
     def _call(self, request: Request, model: str, watch: Watch, space: Workspace) -> Reply:
         while True:
-            left_out, arguments = self._left_out, self._arguments(request, model, space)
+            left_out = self._left_out
+            arguments = self._arguments(request, model, space)
             reply = self._run(model, arguments, request.inert_text, watch, space)
             rejected = reply.failure and re.search(_REJECTED, reply.invocation.log)
             if not (rejected and reply.invocation.exit_status):
@@ -92,10 +101,12 @@ class CodexCli(ClientBackend):
         if not effort_for(model):
             del settings["model_reasoning_effort"]
         arguments = [
-            *("exec", "--json", "--ephemeral", "--ignore-user-config", "--ignore-rules"),
-            *("--skip-git-repo-check", "-s", "read-only", "-m", model),
-            *("--output-schema", space.write("schema.json", json.dumps(request.schema))),
-        ]
+            "exec", "--json", "--ephemeral", "--ignore-user-config", "--ignore-rules",
+            "--skip-git-repo-check",
+            "-s", "read-only",
+            "-m", model,
+            "--output-schema", space.write("schema.json", json.dumps(request.schema)),
+        ]  # fmt: skip
         for feature in (*_UNSAFE_FEATURES, *_NEEDLESS_FEATURES):
             if feature not in self._left_out:
                 arguments += ["--disable", feature]
@@ -105,29 +116,47 @@ class CodexCli(ClientBackend):
         return [*arguments, "-"]
 
     def _progress(self, event: Event) -> str | None:
-        return event["type"] if event.get("type") in _PROGRESS else None
+        if event.get("type") in _PROGRESS:
+            return text(event, "type")
+        return None
 
     def _interpret(self, events: list[Event], outcome: Outcome) -> Reply | None:
         last = {event["type"]: event for event in events}
-        if failed := last.get("turn.failed"):
-            words = text(table(failed, "error"), "message")
-            named = re.search(r'status"?:? ?([45]\d\d)\b', words)
-            known = self.advice.explain(words, int(named[1]) if named else None)
+        if "turn.failed" in last:
+            words = text(table(last["turn.failed"], "error"), "message")
+            known = self.advice.explain(words, _http_status_in(words))
             return Reply(failure=known or self.advice.unexplained(words))
-        if not (completed := last.get("turn.completed")):
+        if "turn.completed" not in last:
             return None
-        answer, model = "", None
-        for item in (table(e, "item") for e in events if e["type"] == "item.completed"):
+        answer = ""
+        model = None
+        for event in events:
+            if event["type"] != "item.completed":
+                continue
+            item = table(event, "item")
+            rerouted = re.match(r"model rerouted: \S+ -> (\S+)", label(item, "message") or "")
             if item.get("type") == "agent_message":
                 answer = text(item, "text")
-            elif moved := re.match(r"model rerouted: \S+ -> (\S+)", label(item, "message") or ""):
-                model = moved[1]
-        used = table(completed, "usage")
-        cached = count(used, "cached_input_tokens")
-        written = count(used, "cache_write_input_tokens")
-        fresh = max(count(used, "input_tokens") - cached - written, 0)
-        usage = Usage(fresh, count(used, "output_tokens"), cached, written)
-        return Reply(answer, usage=None if usage == Usage() else usage, model=model)
+            elif rerouted:
+                model = rerouted[1]
+        return Reply(answer, usage=_usage(table(last["turn.completed"], "usage")), model=model)
+
+
+def _http_status_in(words: str) -> int | None:
+    named = re.search(r'status"?:? ?([45]\d\d)\b', words)
+    if named:
+        return int(named[1])
+    return None
+
+
+def _usage(used: Event) -> Usage | None:
+    cached = count(used, "cached_input_tokens")
+    written = count(used, "cache_write_input_tokens")
+    fresh = max(count(used, "input_tokens") - cached - written, 0)
+    usage = Usage(fresh, count(used, "output_tokens"), cached, written)
+    if usage == Usage():
+        return None
+    return usage
 
 
 def _toml(value: object) -> str:

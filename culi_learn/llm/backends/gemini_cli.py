@@ -37,15 +37,25 @@ _SETTINGS = {
     "model": {"maxSessionTurns": 1},
     "advanced": {"ignoreLocalEnv": True},
 }
-_EXIT_SIGNED_OUT, _EXIT_TOOL_CALL = 41, 53
+_EXIT_SIGNED_OUT = 41
+_EXIT_TOOL_CALL = 53
 _HTTP_STATUS_OF_EXIT = {status % 256: status for status in (400, 401, 403, 404, 429, 500, 503)}
+# The client says only "fetch failed". Node's own trace says whether the request had left, and why.
+_TRACE_LINE = r"(?m)^UNDICI \d+: .*\n?"
+_TRACED_SENDING = r"(?m)^UNDICI \d+: sending request to POST "
+_TRACED_ERROR = r"(?mi)^UNDICI \d+: request to POST \S+generateContent\S* errored - (.*)"
 
 
 class GeminiCli(ClientBackend):
     """It prints one object at its end, so only the hard deadline applies."""
 
     name = "gemini-cli"
-    sources = Sources("GOOGLE_CLOUD_PROJECT", "GOOGLE_GEMINI_BASE_URL", "GEMINI_CLI_HOME", "gemini")
+    sources = Sources(
+        key_variable="GOOGLE_CLOUD_PROJECT",
+        endpoint_variable="GOOGLE_GEMINI_BASE_URL",
+        profile_variable="GEMINI_CLI_HOME",
+        program="gemini",
+    )
     models = ("gemini-3.5-flash-lite", _FALLBACK)
     package = "@google/gemini-cli"
     sign_in = (
@@ -79,14 +89,18 @@ class GeminiCli(ClientBackend):
             "GEMINI_CLI_TRUST_WORKSPACE": "true",  # or our settings are ignored, and hooks fire
             "NO_BROWSER": "true",
             "GEMINI_SYSTEM_MD": space.write("system.md", request.system_with_schema),
-            # A failed call writes its prompt to the temporary folder.
-            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(space.files)),
+            "NODE_DEBUG": "undici",
         }
+        for name in ("TMPDIR", "TEMP", "TMP"):  # a failed call writes its prompt there
+            env[name] = str(space.files)
         session = str(uuid.uuid4())
         arguments = [
-            *("-m", model, "-o", "json", "-e", "none"),
-            *("--allowed-mcp-server-names", "culi-none", "--session-id", session),
-        ]
+            "-m", model,
+            "-o", "json",
+            "-e", "none",
+            "--allowed-mcp-server-names", "culi-none",
+            "--session-id", session,
+        ]  # fmt: skip
         try:
             return self._run(model, arguments, request.inert_text, watch, space, env)
         finally:
@@ -101,26 +115,51 @@ class GeminiCli(ClientBackend):
                 if Path(marker.read_text(encoding="utf-8").strip()) == cwd:
                     shutil.rmtree(marker.with_name("chats"))
 
+    def _log(self, outcome: Outcome, prompt: str) -> str:
+        return super()._log(replace(outcome, stderr=_without_trace(outcome.stderr)), prompt)
+
     def _interpret(self, events: list[Event], outcome: Outcome) -> Reply | None:
+        stderr = _without_trace(outcome.stderr)
         printed = _last_object(outcome.stdout)
-        result, status = printed or _last_object(outcome.stderr), outcome.status
-        error, reply = result.get("error"), _spend(result)
-        words = text(error, "message") or text(result, "error")
-        words = words or tail(redact(outcome.stderr), 300)
+        result = printed or _last_object(stderr)
+        error = result.get("error")
+        reply = _spend(result)
         if "response" in printed and error is None:
             return replace(reply, text=text(printed, "response"))
-        if status == _EXIT_SIGNED_OUT:
+        words = text(error, "message") or text(result, "error") or tail(redact(stderr), 300)
+        if outcome.status == _EXIT_SIGNED_OUT:
             return Reply(failure=self.advice.signed_out(words))
-        if status == _EXIT_TOOL_CALL or (error and status == 0):
+        if outcome.status == _EXIT_TOOL_CALL or (error and outcome.status == 0):
             failure = Failure(Fault.INVALID, f"the model gave no answer: {words}")
             return replace(reply, failure=failure)
         if not error:
             return None
-        code = count(error, "code")
-        http = code if code >= 400 else _HTTP_STATUS_OF_EXIT.get(status or 0)
-        if text(error, "type") == "ModelNotFoundError" or "was not found" in words:
-            http = 404
-        return Reply(failure=self.advice.explain(words, http) or self.advice.unexplained(words))
+        why_unsent = _why_unsent(outcome.stderr)
+        if why_unsent:
+            failure = self.advice.unexplained(f"{words} ({why_unsent})")
+            return Reply(failure=replace(failure, unbilled=True))
+        known = self.advice.explain(words, _http_status(error, words, outcome.status))
+        return Reply(failure=known or self.advice.unexplained(words))
+
+
+def _without_trace(stderr: str) -> str:
+    return re.sub(_TRACE_LINE, "", stderr)
+
+
+def _why_unsent(stderr: str) -> str:
+    """The connection's error, if none of the client's tries got as far as sending. Else ""."""
+    error = re.search(_TRACED_ERROR, stderr)
+    if not error or re.search(_TRACED_SENDING, stderr):
+        return ""
+    return error[1].strip() or "no connection"
+
+
+def _http_status(error: object, words: str, exit_status: int | None) -> int | None:
+    if text(error, "type") == "ModelNotFoundError" or "was not found" in words:
+        return 404
+    if count(error, "code") >= 400:
+        return count(error, "code")
+    return _HTTP_STATUS_OF_EXIT.get(exit_status or 0)
 
 
 def _settings(request: Request, model: str) -> dict[str, Any]:
@@ -145,7 +184,8 @@ def _generation(request: Request, model: str) -> dict[str, Any]:
 
 def _last_object(output: str) -> Event:
     """The result spans many lines, and warnings may come before it."""
-    for start in reversed([*re.finditer(r"^\{", output, re.MULTILINE)][-20:]):
+    starts = list(re.finditer(r"^\{", output, re.MULTILINE))
+    for start in reversed(starts[-20:]):
         with suppress(ValueError, RecursionError):
             found: Event = json.JSONDecoder().raw_decode(output, start.start())[0]
             if found.keys() & {"response", "error"}:
@@ -154,15 +194,15 @@ def _last_object(output: str) -> Event:
 
 
 def _spend(result: Event) -> Reply:
-    models = table(table(result, "stats"), "models")
-    tokens = {name: table(stats, "tokens") for name, stats in models.items()}
-    used = {name: t for name, t in tokens.items() if count(t, "prompt") or count(t, "total")}
-    if not used:
+    model = None
+    prompt = cached = output = 0
+    for name, stats in table(table(result, "stats"), "models").items():
+        tokens = table(stats, "tokens")
+        if count(tokens, "prompt") or count(tokens, "total"):
+            model = one_line(name)  # after a fallback, the last one answered
+            prompt += count(tokens, "prompt")
+            cached += count(tokens, "cached")
+            output += count(tokens, "candidates") + count(tokens, "thoughts")
+    if model is None:
         return Reply()
-
-    def total(*keys: str) -> int:
-        return sum(count(each, key) for each in used.values() for key in keys)
-
-    cached = total("cached")
-    usage = Usage(max(total("prompt") - cached, 0), total("candidates", "thoughts"), cached)
-    return Reply(usage=usage, model=one_line([*used][-1]))
+    return Reply(usage=Usage(max(prompt - cached, 0), output, cached), model=model)

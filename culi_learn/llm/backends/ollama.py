@@ -44,19 +44,16 @@ def chat(client: "OpenAI", request: Request, model: str, messages: list[dict[str
     if not (isinstance(answer, dict) and answer.get("done")):
         cause = "Ollama did not finish its answer"
         return Reply(failure=Failure(Fault.TRANSPORT, cause, "See the server's log."))
-    ending = text(answer, "done_reason") if "done_reason" in answer else "stop"
+    failure = None
+    if answer.get("done_reason", "stop") != "stop":
+        failure = Failure(Fault.INVALID, f"the answer ended with {text(answer, 'done_reason')}")
     usage = None
     if count(answer, "prompt_eval_count") and amount(answer, "eval_count") is not None:
         usage = Usage(count(answer, "prompt_eval_count"), count(answer, "eval_count"))
     ran = label(answer, "model")
     if is_ollama_cloud(model):  # it may answer without the ending, which would read as local
         ran = model
-    return Reply(
-        text(table(answer, "message"), "content"),
-        None if ending == "stop" else Failure(Fault.INVALID, f"the answer ended with {ending}"),
-        usage,
-        model=ran,
-    )
+    return Reply(text(table(answer, "message"), "content"), failure, usage, model=ran)
 
 
 def _url(client: "OpenAI", name: str) -> str:

@@ -9,7 +9,7 @@ from culi_learn.llm.backends.api import KEY_CHECK_SECS, ApiBackend, tls_context
 from culi_learn.llm.backends.departure import Departure
 from culi_learn.llm.backends.http_errors import network_failure, status_failure
 from culi_learn.llm.backends.openai_options import GOOGLE, OPENAI, OPENROUTER, options_for
-from culi_learn.llm.backends.wire import amount, count, label, table, text
+from culi_learn.llm.backends.wire import amount, count, items, label, table, text
 from culi_learn.llm.models import is_closed, is_ollama_cloud
 from culi_learn.llm.route import Sources
 from culi_learn.llm.watch import Watch
@@ -127,19 +127,22 @@ class OpenAIBackend(ApiBackend["OpenAI"]):
             return Reply(failure=self._refusal(error))
         except (openai.APIConnectionError, ValueError, RecursionError) as error:  # or damaged JSON
             return Reply(failure=network_failure(error, self._server))
-        return self._interpret(answer if isinstance(answer, dict) else {}, request)
+        if not isinstance(answer, dict):
+            answer = {}
+        return self._interpret(answer, request)
 
     def _refusal(self, error: "APIStatusError") -> Failure:
         words = _words(error.body or error.message)
         return status_failure(error.status_code, words, error.response.headers, self._key_fix)
 
     def _interpret(self, answer: dict[str, Any], request: Request) -> Reply:
-        choices = answer.get("choices")
-        choice = choices[0] if isinstance(choices, list) and choices else None
-        if error := answer.get("error") or table(choice, "error"):  # OpenRouter's, inside a 200
+        choice = next(iter(items(answer, "choices")), None)
+        error = answer.get("error") or table(choice, "error")  # OpenRouter's, inside a 200
+        if error:
             status = count(error, "code") or 502
             return Reply(failure=status_failure(status, _words(error), {}, self._key_fix))
-        if not (message := table(choice, "message")):
+        message = table(choice, "message")
+        if not message:
             cause = f"{self._server} did not answer with a chat completion"
             return Reply(failure=Failure(Fault.TRANSPORT, cause, "Check the base URL."))
         used = table(answer, "usage")
@@ -148,12 +151,12 @@ class OpenAIBackend(ApiBackend["OpenAI"]):
         ending = label(choice, "finish_reason")
         if message.get("refusal"):
             ending = "refusal"
-        if ending != "stop":
-            fault = Fault.TRANSPORT if ending == "error" else Fault.INVALID
-            failure = Failure(fault, f"the answer ended with {ending}")
-        elif self._is_own_server and (
-            _SHORTEST_CUT_TOKENS <= sent < request.size_bytes / _MOST_BYTES_PER_TOKEN
-        ):
+        was_cut = _SHORTEST_CUT_TOKENS <= sent < request.size_bytes / _MOST_BYTES_PER_TOKEN
+        if ending == "error":
+            failure = Failure(Fault.TRANSPORT, "the answer ended with error")
+        elif ending != "stop":
+            failure = Failure(Fault.INVALID, f"the answer ended with {ending}")
+        elif self._is_own_server and was_cut:
             cause = f"the server read only {sent} tokens of the prompt; raise its context size"
             failure = Failure(Fault.INPUT, cause)
         return Reply(text(message, "content"), failure, _usage(used), model=label(answer, "model"))
@@ -177,5 +180,10 @@ def _words(error: object) -> str:
         error = table(error[0], "error")
     if not isinstance(error, dict):
         return str(error)
-    kind = error.get("code") if isinstance(error.get("code"), str) else error.get("type")
-    return f"{error.get('message', error)}" + (f" ({kind})" if kind else "")
+    message = str(error.get("message", error))
+    kind = error.get("code")
+    if not isinstance(kind, str):  # some servers put the status there
+        kind = error.get("type")
+    if kind:
+        return f"{message} ({kind})"
+    return message

@@ -12,7 +12,7 @@ from culi_learn.llm.schema import object_of
 from culi_learn.store.database import open_database
 from culi_learn.system import config
 from culi_learn.system.home import Home
-from tests.llm.backends.conftest import receipts
+from tests.llm.backends.conftest import CLIENTS, receipts
 from tests.support.answers import answer, lesson
 
 REQUEST = Request("Be brief.", object_of(), {})
@@ -49,7 +49,7 @@ def test_a_prompt_written_whole_to_a_cache_fits_its_reservation(world, model):
     assert metered.totals.cost_usd <= reserved
 
 
-@every_api
+@pytest.mark.parametrize("name", ["anthropic", "openai", "ollama", *CLIENTS])
 def test_a_request_withdrawn_at_the_last_moment_is_neither_sent_nor_booked(world, use, name):
     wire = use(name)
     answers = iter([True, False, True, True])
