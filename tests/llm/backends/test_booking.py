@@ -8,14 +8,14 @@ from culi_learn.llm import ledger
 from culi_learn.llm.backend import Request
 from culi_learn.llm.choose import choose
 from culi_learn.llm.metered import MeteredModel, Question, Withdrawn
-from culi_learn.llm.schema import object_of
+from culi_learn.llm.verdict import Verdict, schema_of
 from culi_learn.store.database import open_database
 from culi_learn.system import config
 from culi_learn.system.home import Home
 from tests.llm.backends.conftest import CLIENTS, receipts
 from tests.support.answers import answer, lesson
 
-REQUEST = Request("Be brief.", object_of(), {})
+REQUEST = Request("Be brief.", schema_of(Verdict), {})
 every_api = pytest.mark.parametrize("name", ["anthropic", "openai", "ollama"])
 
 

@@ -7,7 +7,7 @@ import pytest
 from culi_learn.llm.backend import Request
 from culi_learn.llm.choose import choose
 from culi_learn.llm.metered import MeteredModel, Question
-from culi_learn.llm.schema import TEXT, object_of
+from culi_learn.llm.verdict import Verdict, schema_of
 from culi_learn.llm.watch import Cancelled
 from culi_learn.mine import prompt
 from culi_learn.mine.plan import CALL_BYTES
@@ -113,7 +113,11 @@ def test_a_swapped_model_is_flagged_and_priced_as_what_ran(world, wire):
 def test_a_background_call_has_its_own_schema_and_limit_and_fits_its_share(wire, metered, travel):
     travel(days=30)  # past the announced price rises
     wire.will({"json": {"haiku_line": "old pond"}})
-    request = Request("Be brief.", object_of(haiku_line=TEXT), {"notes": "x" * 10_000}, 1500)
+
+    class Haiku(Verdict):
+        haiku_line: str
+
+    request = Request("Be brief.", schema_of(Haiku), {"notes": "x" * 10_000}, 1500)
     question = Question("style", request, json.loads, tier="strong", background_share=True)
     assert metered.ask(question) == {"haiku_line": "old pond"}
     assert "haiku_line" in wire.sent
@@ -134,12 +138,14 @@ def test_cancellation_is_a_named_state(world, wire, metered):
     wire.will({"delay": 60})
     metered._on_heartbeat = lambda beat: metered.cancel.set()
     with pytest.raises(Cancelled):
-        metered.ask(Question("mine", Request("Be brief.", object_of(), {}), json.loads))
+        metered.ask(Question("mine", Request("Be brief.", schema_of(Verdict), {}), json.loads))
     assert states(world) == ["cancelled"]
 
 
 def test_our_own_bug_is_a_named_state(world, metered):
-    question = Question("mine", Request("", object_of(), {}), json.loads, lambda answer: 1 / 0)
+    question = Question(
+        "mine", Request("", schema_of(Verdict), {}), json.loads, lambda answer: 1 / 0
+    )
     with pytest.raises(ZeroDivisionError):
         metered.ask(question)
     assert states(world) == ["internal_failure"] and metered.totals.calls == 1

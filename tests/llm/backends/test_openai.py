@@ -7,7 +7,7 @@ import pytest
 
 from culi_learn.llm.backend import Request
 from culi_learn.llm.backends.openai_options import GOOGLE, OPENAI, OPENROUTER, options_for
-from culi_learn.llm.schema import object_of
+from culi_learn.llm.verdict import Verdict, schema_of
 from tests.llm.backends.conftest import attempts, receipts, states
 from tests.support.answers import answer, lesson
 
@@ -90,7 +90,7 @@ def test_a_bad_address_gets_its_fix(world, server, monkeypatch, address):
 
 
 def options(model, server):
-    return options_for(Request("Be brief.", object_of(), {}), model, server)
+    return options_for(Request("Be brief.", schema_of(Verdict), {}), model, server)
 
 
 def test_implicit_caching_is_turned_off_where_it_would_cost_more():
