@@ -54,7 +54,7 @@ def gen(
         _show_facts(git, host, as_json)
         return
 
-    # These bring in pydantic, which --facts and --help do without.
+    # These build the answers' pydantic models, which --facts and --help do without.
     from culi_learn.repository.gen.generate import generate
     from culi_learn.run import Progress
 

@@ -7,7 +7,8 @@ import pytest
 
 from culi_learn.cli.state import snapshot
 from culi_learn.documents import markdown
-from culi_learn.evolve.clusters import clusters_of, possible
+from culi_learn.evolve import call
+from culi_learn.evolve.clusters import Cluster, clusters_of, possible
 from culi_learn.hosts import extensions, registry
 from culi_learn.system.home import Home
 from tests.support.stocked import RELEASE, alter, drafted, sql, stock
@@ -45,6 +46,27 @@ def test_only_three_active_cards_on_one_subject_make_a_group(world, ids):
     assert hints() == ['shop: 4 cards on "release" could be a skill. Run `culi evolve` there.']
     sql("INSERT INTO exclusions VALUES ('project', ?)", project)
     assert hints() == [] and world.culi("evolve").returncode == 2
+
+
+def test_forms_of_one_word_make_a_group(world):
+    world.repo()
+    stock("Migrate on Fridays.", "Lock tables while migrating.", "Number the migrations.")
+    assert hints() == ['shop: 3 cards on "migrate" could be a skill. Run `culi evolve` there.']
+
+
+def test_the_model_may_choose_every_kind_of_extension():
+    request = call.request_for(Cluster("release", {}), [], None)
+    assert request.schema["properties"]["kind"]["enum"] == [*extensions.KINDS, "none"]
+
+
+@pytest.mark.parametrize(
+    "description", ["Log in with password: swordfish\nand ship.", "The password is\nswordfish42"]
+)
+def test_a_description_is_redacted_before_and_after_its_lines_are_joined(description):
+    theirs = extensions.Extension("skill", "ship", description)
+    request = call.request_for(Cluster("release", {}), [theirs], None)
+    assert "[REDACTED]" in request.text
+    assert "swordfish" not in request.text
 
 
 def test_the_hint_imports_nothing_slow():

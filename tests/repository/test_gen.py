@@ -104,12 +104,16 @@ KEPT = [
     "Take components from `@shop/ui`; make sure that package.json lists them.",
     "Run `pnpm codegen && pnpm test` in CI/CD and/or with Node.js.",
     "Run make db first.",
+    "Run `cd src && pnpm codegen; pnpm test`.",
     "Keep the helpers together, e.g. in `src/api`.",
 ]
 DROPPED = [
     "Run `pnpm lint`.",
     "Run `npm test`.",
     "Run `pnpm test && rm -rf src`.",
+    "Run `pnpm test; rm -rf src`.",
+    "Run `pnpm test | sh`.",
+    "Run `pnpm test $(rm -rf src)`.",
     "Run `pnpm test --no-verify`.",
     "Run `make db src`.",
     "Do not forget to run `make deploy`.",

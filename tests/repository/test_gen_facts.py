@@ -1,8 +1,11 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
-from culi_learn.repository.gen import facts, history
+from culi_learn.hosts import registry
+from culi_learn.repository.gen import facts, file_kinds, history, manifests, scripts, target
 from culi_learn.system.git import Git
 from tests.support.repos import commit, contents, on_branch
 from tests.support.world import git
@@ -166,6 +169,152 @@ def test_commands_know_their_folder_and_a_bad_file_is_named(world):
     found = collect(repo)
     assert commands(found.data) == [("CI=1 pnpm vitest --run", "web"), ("pnpm run build", "web")]
     assert [note.split()[0] for note in found.notes] == ["Cargo.toml", "package.json"]
+
+
+REQUIREMENTS = """\
+plain
+pinned==1.0  # why
+hashed==1.0 \\
+    --hash=sha256:abc
+inline==1.0 --hash=sha256:abc
+marked[extra]>=1; python_version < "3.12"
+named @ git+https://example.com/named.git#egg=named
+-e ./local
+https://example.com/wheel.whl
+two words
+"""
+
+
+def test_requirements_are_read_as_pip_reads_them():
+    found = manifests.READERS["requirements.txt"](REQUIREMENTS, [])
+    assert found.dependencies == ["plain", "pinned", "hashed", "inline", "marked", "named"]
+
+
+POM = """
+<?xml version="1.0" encoding="ISO-8859-1"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <artifactId>shop</artifactId>
+  <dependencies>
+    <!-- <dependency><artifactId>old</artifactId></dependency> -->
+    <dependency>
+      <exclusions><exclusion><artifactId>unwanted</artifactId></exclusion></exclusions>
+      <artifactId> wanted </artifactId>
+    </dependency>
+    <dependency><artifactId>${computed}</artifactId></dependency>
+  </dependencies>
+</project>
+"""
+
+
+def test_a_pom_gives_only_its_dependencies():
+    assert manifests.READERS["pom.xml"](POM, []).dependencies == ["wanted"]
+
+
+def pom_with(entities):
+    dependency = "<dependency><artifactId>&e9;</artifactId></dependency>"
+    return f"<!DOCTYPE project [{entities}]><project>{dependency}</project>"
+
+
+NESTED_ENTITIES = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 10))
+BAD_FILES = {
+    "unclosed": ("pom.xml", "<project><dependency>"),
+    "not text": ("pom.xml", "<a>\0</a>"),
+    "expanding": ("pom.xml", pom_with('<!ENTITY e0 "a">' + NESTED_ENTITIES)),
+    "including": ("pom.xml", pom_with('<!ENTITY e9 SYSTEM "Makefile">')),
+}
+
+
+@pytest.mark.parametrize(("name", "text"), BAD_FILES.values(), ids=BAD_FILES)
+def test_a_broken_or_hostile_manifest_costs_only_itself(world, name, text):
+    repo = world.repo()
+    commit(repo, {name: text, "Makefile": "test:\n\tgo test\n"})
+    found = collect(repo)
+    assert commands(found.data) == [("make test", "")]
+    assert [note.split()[0] for note in found.notes] == [name]
+
+
+def test_a_very_deep_requirement_costs_no_other_file(world):
+    repo = world.repo()
+    commit(repo, {"requirements.txt": "a; " + "(" * 50_000, "Makefile": "test:\n\tgo test\n"})
+    assert commands(collect(repo).data) == [("make test", "")]
+
+
+def test_a_very_deep_pom_is_read():
+    deep = "<a>" * 40_000 + "</a>" * 40_000
+    assert manifests.READERS["pom.xml"](deep, []).implied == ["mvn test"]
+
+
+def test_quotes_keep_a_script_line_whole():
+    script = "FLAGS='-x -q' pytest -k 'a #b'  # don't be slow\n"
+    found = list(scripts.commands(".ci/test.sh", script))
+    assert found == [("FLAGS='-x -q' pytest -k 'a #b'", "")]
+
+
+def workflow_running(script):
+    return f"on: push\njobs: {json.dumps({'test': {'steps': [{'run': script}]}})}"
+
+
+TOKEN = "ghp_" + "swordfish" * 4
+KEY = "-----BEGIN PRIVATE KEY-----\n./swordfish\n-----END PRIVATE KEY-----\n"
+SECRETS_THAT_A_CUT_OR_A_JOIN_WOULD_HIDE = {
+    "a long step": {
+        ".github/workflows/ci.yml": workflow_running(f"{'#' * 3979}\npytest {TOKEN}\n")
+    },
+    "a key in a script": {".ci/test.sh": f"pytest\n{KEY}"},
+    "a key in a guide": {"CONTRIBUTING.md": f"```\npytest\n{KEY}```\n"},
+    "a recipe's steps": {"Makefile": "db:\n\t./db password: swordfish\n\t./db up\n"},
+    "a script's steps": {
+        "composer.json": json.dumps({"scripts": {"db": ["./db password: swordfish", "./db up"]}})
+    },
+}
+
+
+@pytest.mark.parametrize("case", SECRETS_THAT_A_CUT_OR_A_JOIN_WOULD_HIDE)
+def test_commands_are_redacted_before_they_are_cut_or_joined(world, case):
+    repo = world.repo()
+    commit(repo, SECRETS_THAT_A_CUT_OR_A_JOIN_WOULD_HIDE[case])
+    data = collect(repo).data
+    assert data["commands"]
+    assert "swordfish" not in json.dumps(data)
+
+
+def test_a_subject_is_redacted_before_its_lines_are_joined(repo):
+    git(repo, "checkout", "-q", "-b", "feat/login")
+    commit(repo, {"login.go": ""}, "Set password: swordfish\nfor the tests\n\nA body.")
+    data = collect(repo).data
+    assert data["branch"]["subjects"] == ["Set password: [REDACTED] for the tests"]
+    assert data["commit_messages"]["examples"][0] == "Set password: [REDACTED] for the tests"
+
+
+def test_instructions_are_redacted_before_repeated_lines_are_dropped(world):
+    first_key = KEY.replace("swordfish", "other")
+    (world.project / "CLAUDE.md").write_text(f"{first_key}Be brief.\n{KEY}")
+    lines = target.handwritten_lines(str(world.project), registry.get("claude"))
+    assert lines == ["[REDACTED]", "Be brief."]
+
+
+@pytest.mark.parametrize("host", registry.hosts(), ids=registry.names())
+def test_no_file_of_a_host_is_a_fact(host):
+    for pattern in host.files.instruction_patterns:
+        assert file_kinds.is_agent_file("web/" + pattern.replace("*", "a"))
+    for file_format in host.files.formats.values():
+        assert file_kinds.is_agent_file(file_format.pattern.replace("*", "a"))
+
+
+# The facts are read without the command line, since typer checks arguments with pydantic.
+WITHOUT_A_CALL = {
+    "facts": "from culi_learn.cli import gen; from culi_learn.repository.gen import facts\n"
+    "facts.collect(gen.Git.at('.'), [])",
+    "help": "from culi_learn.cli.app import app; app(['--help'], standalone_mode=False)",
+}
+
+
+@pytest.mark.parametrize("program", WITHOUT_A_CALL.values(), ids=WITHOUT_A_CALL)
+def test_facts_and_help_import_no_pydantic(repo, program):
+    program += "\nimport sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "culi_learn.cli.gen" in loaded
+    assert "pydantic" not in loaded
 
 
 def test_facts_are_bounded_whatever_the_names(world):

@@ -102,6 +102,19 @@ def test_a_rebase_or_a_change_to_the_docs_costs_nothing(world, indexed, model, t
     assert len(model.requests) == 1 and len(world.cards("active")) == 1
 
 
+def test_a_moved_tip_that_needs_no_call_loads_no_pydantic(indexed):
+    on_branch(indexed, "feat/sync", {"README.md": "Retries.\n"})
+    with open_database(Home()) as db:
+        (watched,) = db.watched.all()
+        db.watched.note_look(watched.project, 0)
+    program = "import sys, culi_learn; culi_learn.learn(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    with open_database(Home()) as db:
+        tips = db.watched.tips(watched.project)
+    assert tips["feat/sync"] == git(indexed, "rev-parse", "feat/sync")
+    assert "pydantic" not in loaded
+
+
 def test_four_calls_a_run_over_all_repositories(world, repo, model, travel):
     other = world.repo("other")
     on_branch(other, "feat/x", {"x.py": "x = 1\n"})

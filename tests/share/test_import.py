@@ -117,6 +117,13 @@ def test_the_persons_words_beat_an_import_whenever_they_were_said(world, model):
     assert [card["text"] for card in world.cards("active")] == [PNPM]
 
 
+def test_a_long_body_is_redacted_before_its_first_paragraph_is_taken(world):
+    key = "-----BEGIN PRIVATE KEY-----\nProc-Type: 4\n\nswordfish\n\n-----END PRIVATE KEY-----"
+    text = f"---\ntitle: Sign releases.\nscope: project\n---\n# The key\n{key}\n"
+    result = imported(world, text, name="card.md")
+    assert [card["text"] for card in result["cards"]] == ["Sign releases."]
+
+
 def test_the_go_culis_cards(world, repo):
     stock("Known there.", folder=world.repo("api"))
     files = {
