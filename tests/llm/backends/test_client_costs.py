@@ -8,7 +8,7 @@ from culi_learn.llm.backend import Request
 from culi_learn.llm.choose import choose
 from culi_learn.llm.metered import MeteredModel, Question
 from culi_learn.llm.prices import cost_usd
-from culi_learn.llm.schema import object_of
+from culi_learn.llm.verdict import Verdict, schema_of
 from culi_learn.store.database import open_database
 from culi_learn.system import config
 from culi_learn.system.config import Price
@@ -16,7 +16,7 @@ from culi_learn.system.home import Home
 from tests.llm.backends.conftest import attempts, receipts, states
 from tests.support.answers import answer, lesson
 
-REQUEST = Request("Be brief.", object_of(), {})
+REQUEST = Request("Be brief.", schema_of(Verdict), {})
 CALL = "POST http://127.0.0.1:9/v1beta/models/small:streamGenerateContent?alt=sse"
 REFUSED = f"UNDICI 7: request to {CALL} errored - connect ECONNREFUSED 127.0.0.1:9\n"
 SENT = f"UNDICI 7: sending request to {CALL}\n"
