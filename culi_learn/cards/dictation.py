@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MAX_CARD_CHARS = 400
 _MAX_READ_CHARS = 20 * MAX_CARD_CHARS  # redaction and joining lines may shorten it a lot
 _PREFIX_CHARS = len("remember:")
+_NAME_WORDS = 2  # a line this short is a name, not a new request
 _FENCE = "```"
 
 
@@ -65,24 +66,27 @@ def _code_block_as_one_line(lines: Iterator[str]) -> str:
 
 def _goes_on(card: str, line: str, after_blank_line: bool) -> bool:
     """When in doubt it does: half a rule is a wrong rule, and a long one is only long."""
-    if _is_unfinished(card):
+    has_open_backtick = card.count("`") % 2 == 1
+    if has_open_backtick or card.endswith(OPEN_MARKS):
         return True
     has_full_stop = card.endswith(FULL_STOPS)
+    ends_open = card.rpartition(" ")[2].casefold() in OPEN_WORDS
     if after_blank_line:
-        return line.lstrip().startswith(_FENCE) and not has_full_stop
-
+        is_code = line.lstrip().startswith("`")
+        return (is_code and not has_full_stop) or (ends_open and len(line.split()) <= _NAME_WORDS)
     may_start_a_sentence = line[0].isalpha() and not line[0].islower()
     if not may_start_a_sentence:
         return True
-    first_word = line.split()[0].rstrip(",")
+    if has_full_stop or card.endswith("`"):
+        return False
+    return ends_open or not _reads_as_a_sentence(line)
+
+
+def _reads_as_a_sentence(line: str) -> bool:
+    first_word, *rest = line.split()
+    first_word = first_word.rstrip(",")
     is_plain_word = first_word.isalpha() and first_word.istitle()  # unlike README.md or API
-    return not (is_plain_word or has_full_stop)
-
-
-def _is_unfinished(card: str) -> bool:
-    has_open_backtick = card.count("`") % 2 == 1
-    last_word = card.rpartition(" ")[2].casefold()
-    return has_open_backtick or card.endswith(OPEN_MARKS) or last_word in OPEN_WORDS
+    return is_plain_word and len(rest) >= _NAME_WORDS
 
 
 def remembered_id(text: str, where: str) -> str:

@@ -51,6 +51,7 @@ def _first_sighting(moment: Moment, transcript: str, size: int) -> Sighting:
     sighting = Sighting(
         {"transcript": transcript, "session_id": moment.session_id, "started_in": moment.started_in}
     )
+    sighting.note_hook(size)
     if moment.kind != Kind.START:
         return sighting
     has_a_history = moment.start in (Start.RESUMED, Start.FORKED)
@@ -67,10 +68,14 @@ def _first_sighting(moment: Moment, transcript: str, size: int) -> Sighting:
 
 def _keep_in_sight(sighting: Sighting, moment: Moment, size: int) -> None:
     # Since it was closed, the session may have run under another home, or with no hooks.
-    if sighting.closed_at and (sighting.is_ignored or moment.kind == Kind.START):
+    comes_back = moment.kind == Kind.START and moment.start != Start.COMPACTED
+    if comes_back:
+        sighting.close_if_gone_on(sightings.modified_at(sighting.transcript))
+    if sighting.closed_at and (sighting.is_ignored or comes_back):
         sighting.note_gap(size)
     sighting.is_ignored = False
     sighting.reopen()
+    sighting.note_hook(size)
     if moment.kind == Kind.SESSION_END and size:
         sighting.close(size)
 

@@ -2,7 +2,7 @@
 
 FULL_STOPS = (".", "!", "?", "。", "！", "？")
 OPEN_MARKS = (":", "：", ",", "，", "、", "\\")
-# No sentence ends in one of these, so even a capital or a blank line after it starts no new one.
+# Few sentences end in one of these, so even a capital after it starts no new one.
 OPEN_WORDS = frozenset(
     "a an the and or but not never always of to with without via using use run prefer than in into "
     "for from by as is are mit und oder nicht statt avec et con y com".split()

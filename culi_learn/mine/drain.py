@@ -1,5 +1,6 @@
 """One pass over the inbox: read every job, mine what is pending, then drop the finished jobs."""
 
+import math
 import sqlite3
 from dataclasses import dataclass, field, replace
 
@@ -50,8 +51,8 @@ class Drain:
             run.summary.parked += 1
             run.summary.note(f"{name} is not a valid job, and was parked in {run.home.parked}.")
         self.jobs = {job.key: job for job in listing.jobs}
-        if run.automatic:
-            for job in finding.sweep(run.home, run.db, self.jobs):
+        if run.automatic or any(job.automatic for job in listing.jobs):
+            for job in finding.sweep(run.home, run.db, self.jobs, automatic=run.automatic):
                 self.jobs[job.key] = job
         outcomes.seen.update(self.jobs)
 
@@ -113,17 +114,25 @@ class Drain:
         return self.jobs.keys() <= self._live | self._missing | self._for_another_backend
 
     def _pending(self) -> list[Pending]:
-        pending = self._run.db.windows.pending()
         left_out = self._outcomes.failed | self._for_another_backend
+        pending = [w for w in self._run.db.windows.pending() if w.transcript not in left_out]
         if self._run.automatic:
-            left_out |= self._read_only_for_offline(pending)
-        return [window for window in pending if window.transcript not in left_out]
+            return self._without_offline_history(pending)
+        return pending
 
-    def _read_only_for_offline(self, pending: list[Pending]) -> set[str]:
-        """What the person had `offline` read goes to a model only when they ask again."""
-        read_offline = {window.transcript for window in pending if window.seen_offline}
-        unasked = read_offline - self.jobs.keys()
-        return {key for key in unasked if not sightings.load(self._run.home, key)}
+    def _without_offline_history(self, pending: list[Pending]) -> list[Pending]:
+        """What no hook saw, and the person had `offline` read, goes to a model only if asked."""
+        unseen_until = {}
+        for key in {window.transcript for window in pending if window.seen_offline}:
+            job = self.jobs.get(key, Job(key, automatic=True))
+            sighting = sightings.load(self._run.home, job.parent or key)
+            if not job.automatic:
+                unseen_until[key] = 0.0
+            elif sighting:
+                unseen_until[key] = sighting.missed_until
+            else:
+                unseen_until[key] = math.inf
+        return [w for w in pending if not w.seen_offline or w.at >= unseen_until[w.transcript]]
 
     def _needing_a_call(self) -> set[str]:
         pending = self._pending()

@@ -8,14 +8,13 @@ from dataclasses import replace
 from culi_learn.hosts import discovery
 from culi_learn.hosts.transcript import source_of
 from culi_learn.privacy import sightings
-from culi_learn.privacy.sightings import Sighting
+from culi_learn.privacy.sightings import IN_SIGHT_SECS, Sighting
 from culi_learn.queue import inbox
 from culi_learn.queue.inbox import Job
 from culi_learn.store.database import Database
 from culi_learn.system.home import Home
 from culi_learn.transcripts.source import Stamp
 
-_IDLE_SECS = 3600
 _LAST_WRITES_SECS = 60
 
 
@@ -34,15 +33,17 @@ def asked_for(home: Home, paths: Sequence[str | os.PathLike[str]], from_start: b
     return [Job(path, remine_at=began) for path in dict.fromkeys(found)]
 
 
-def sweep(home: Home, db: Database, queued: Collection[str]) -> list[Job]:
+def sweep(home: Home, db: Database, queued: Collection[str], *, automatic: bool) -> list[Job]:
     """Queue what the sessions that our hook has seen have written since they were last read.
 
-    A killed client fires no last hook, and a subagent none of its own.
+    A killed client fires no last hook, and a subagent none of its own. A manual run looks only
+    for the subagents of the queued sessions.
     """
     stamps = db.transcripts.stamps()
     added = []
     for sighting in sightings.load_all(home):
-        if sighting.is_ignored or (sighting.closed_at and sighting.transcript not in queued):
+        may_have_news = automatic and not sighting.closed_at
+        if sighting.is_ignored or not (may_have_news or sighting.transcript in queued):
             continue
         try:
             for job in _jobs_of(sighting):
@@ -69,10 +70,12 @@ def _jobs_of(sighting: Sighting) -> list[Job]:
 
 
 def _close_if_idle(home: Home, sighting: Sighting) -> None:
-    """A killed session may be resumed out of our sight. Its next hook here opens it again."""
+    """Then the sweep passes over it, until its next hook here opens it again."""
     stamp = _stamp(sighting.transcript)
-    if time.time() - stamp.modified_at > _IDLE_SECS and not sighting.closed_at:
-        sighting.close(stamp.size)
+    if time.time() - stamp.modified_at > IN_SIGHT_SECS and not sighting.closed_at:
+        sighting.close_if_gone_on(stamp.modified_at)
+        if not sighting.closed_at:
+            sighting.close(stamp.size)
         sightings.save(home, sighting)
 
 

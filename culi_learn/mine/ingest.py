@@ -27,6 +27,7 @@ class _News:
     place: Place
     is_remine: bool
     inherited: set[str]  # hashes of what it copied from a disabled session
+    withheld: set[str]  # hashes of the turns that an automatic reading left out
 
 
 class Ingestion:
@@ -58,6 +59,7 @@ class Ingestion:
         excluded.check_names(job.key, job.session_id, cursor.project)
         self._check_start(permit, excluded)
         stamp = source_of(job.key).stamp(job.key)
+        permit.note_last_write(stamp.modified_at)
         is_remine = job.remine_at not in (0, cursor.remined_at)
         if is_remine or (cursor.skipped_older and not job.automatic):
             cursor = replace(cursor.rewound(), skipped_older=False)
@@ -70,6 +72,10 @@ class Ingestion:
             # What a fork has inherited stands at its start.
             if permit.may_be_a_fork and (builder.is_muted or not builder.turns):
                 builder.disabled_hashes = forks.disabled_hashes(excluded)
+            builder.notes_reach = True
+            builder.trusts_sight = permit.marks_what_was_inherited
+            if job.automatic:
+                builder.withheld = set(self._run.db.transcripts.withheld(job.key).get())
             _read_what_was_seen(reading, builder, permit, stamp)
             if builder.has_left_out:
                 reading.drop_open_calls()
@@ -91,6 +97,7 @@ class Ingestion:
             place=permit.home_place(builder.started_in, builder.remote),
             is_remine=is_remine,
             inherited=builder.inherited,
+            withheld=builder.withheld,
         )
 
     def _check_start(self, permit: Permit, excluded: Exclusions) -> None:
@@ -114,6 +121,8 @@ class Ingestion:
             db.windows.reopen(job.key)
         windows.store(db, job.key, project, news.signals)
         db.transcripts.save_cursor(replace(news.cursor, project=project))
+        if job.automatic and news.withheld:
+            db.transcripts.withheld(job.key).set(sorted(news.withheld))
         if news.inherited:  # the host may delete the disabled session before its fork
             for hashed in news.inherited:
                 db.exclusions.add(ExclusionKind.WINDOW, hashed)

@@ -39,6 +39,15 @@ class Permit:
     def may_be_a_fork(self) -> bool:
         return not (self._sighting and self._sighting.is_fresh)
 
+    @property
+    def marks_what_was_inherited(self) -> bool:
+        """Whether all that the session did not itself say is left out as unseen."""
+        return bool(self._job.automatic and self._sighting and self._sighting.missed_until)
+
+    def note_last_write(self, modified_at: float) -> None:
+        if self._sighting and not self._job.parent:
+            self._sighting.close_if_gone_on(modified_at)
+
     def parts(self, *, was_rewritten: bool) -> list[Part]:
         """In order. What lies beyond the last is not read at all."""
         sighting = self._sighting
@@ -61,7 +70,7 @@ class Permit:
         if not (sighting and self._job.automatic):
             return 0.0
         if was_rewritten or not self._has_positions:
-            return max(sighting.inherits_until, sighting.last_gap_ended_at)
+            return sighting.missed_until
         return sighting.inherits_until
 
     def seen_until(self, modified_at: float) -> float:

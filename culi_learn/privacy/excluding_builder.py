@@ -1,6 +1,7 @@
 """A window builder that leaves out what the person has excluded."""
 
 import math
+import re
 from collections.abc import Callable
 
 from culi_learn.cards.dictation import dictated
@@ -9,10 +10,14 @@ from culi_learn.redaction.redact import redact
 from culi_learn.signals.builder import WindowBuilder
 from culi_learn.signals.window import Window
 from culi_learn.system.digest import digest
+from culi_learn.system.home import is_within
 from culi_learn.system.place import Place
 from culi_learn.system.text import one_line
 from culi_learn.transcripts.events import AgentText, Context, Rejection, ToolCall, Turn
 from culi_learn.transcripts.source import Memory, Redact
+
+_FOLDER = re.compile(r"(?<![\w./:~-])(?:/[^\s/\"'`;|&<>()]{1,100}){1,8}")
+_MOST_REACHED = 50
 
 
 class GuardedBuilder(WindowBuilder):
@@ -38,8 +43,12 @@ class GuardedBuilder(WindowBuilder):
         self.seen_until = math.inf  # or after this one
         self.disabled_hashes: frozenset[str] = frozenset()
         self.inherited: set[str] = set()  # those of `disabled_hashes` that were met
+        self.notes_reach = False  # worth its time only for windows that are stored
+        self.trusts_sight = False  # what a hook saw being typed here is no copy
+        # The turns that were left out. A host may write them again, or the file be read again.
+        self.withheld: set[str] = set()
         self.has_left_out = self.is_muted
-        self.has_missed = False  # something was left out only because no hook saw it
+        self.has_missed = False  # something was left out that the person may ask for later
         excluded.check_names(self.session)
         if self.started_in:
             excluded.check_place(self.started_in, locate(self.started_in, self.remote))
@@ -73,13 +82,14 @@ class GuardedBuilder(WindowBuilder):
     def on_turn(self, turn: Turn) -> None:
         if self.out_of_sight or self._in_ignored_folder or self._is_forgotten_dictation(turn):
             self._memory["turns"] = self.turns + 1
-            self.has_missed |= self.out_of_sight
+            self._withhold(self._hashes(turn))
             self.mute()
             return
         before = len(self.signals)
         super().on_turn(turn)
         if self._keeps_window(before):
             self._memory.pop("muted", None)
+            self._memory.pop("reached", None)
 
     def on_agent_text(self, event: AgentText) -> None:
         if "muted" not in self._memory:
@@ -101,7 +111,25 @@ class GuardedBuilder(WindowBuilder):
         for folder in self._excluded.ignored.identities:
             if _names_folder(target, folder):
                 self.mute()
-        return "muted" not in self._memory
+        if "muted" in self._memory:
+            return False
+        if self.notes_reach and "/" in target:
+            self._note_reach(target)
+        return True
+
+    def _note_reach(self, target: str) -> None:
+        """The paths elsewhere that calls have named since the last turn."""
+        for folder in _FOLDER.findall(target):
+            if not is_within(folder, self.started_in):
+                reached = self._memory.setdefault("reached", [])
+                if folder not in reached and len(reached) < _MOST_REACHED:
+                    reached.append(self.redact(folder))
+
+    def _withhold(self, hashes: tuple[str, ...]) -> None:
+        self.has_missed = True
+        self.withheld.update(hashes)
+        if not self.disabled_hashes.isdisjoint(hashes):
+            self.inherited.update(hashes)
 
     def _keeps_window(self, index: int) -> bool:
         """Check the window that was just made, if one was, and note where it was made."""
@@ -110,18 +138,20 @@ class GuardedBuilder(WindowBuilder):
         window = self.signals[index]
         if not isinstance(window, Window):
             return False
-        if not self.disabled_hashes.isdisjoint(window.hashes):
-            self.inherited.update(window.hashes)
-        elif not self._was_seen(window):
-            self.has_missed = True
+        is_a_copy = not self.trusts_sight and not self.disabled_hashes.isdisjoint(window.hashes)
+        if is_a_copy or not self._was_seen(window):
+            self._withhold(window.hashes)
         elif self._excluded.hashes.isdisjoint(window.hashes):
-            self.signals[index] = window._replace(folder=self._folder)
+            reached = tuple(self._memory.get("reached", ()))
+            self.signals[index] = window._replace(folder=self._folder, reached=reached)
             return True
         del self.signals[index]
         self.mute()
         return False
 
     def _was_seen(self, window: Window) -> bool:
+        if not self.withheld.isdisjoint(window.hashes):
+            return False
         if not window.at:  # it could lie on either side of a limit
             return not self.seen_since and self.seen_until == math.inf
         return self.seen_since <= window.at <= self.seen_until
@@ -139,7 +169,8 @@ class GuardedBuilder(WindowBuilder):
         lines = turn.text.splitlines()[:20]
         for end in range(1, len(lines) + 1):
             words = one_line(redact(dictated("\n".join(lines[:end]))))
-            if digest(self.session, words) in self._excluded.hashes:
+            # An earlier release hashed the session with them.
+            if not self._excluded.hashes.isdisjoint([digest(words), digest(self.session, words)]):
                 return True
         return False
 

@@ -52,7 +52,7 @@ def forget(home: Home, db: Database, card: Card) -> None:
         db.drafts.erase_words(card.project)
         for item in evidence:
             if item.window is None:  # a `remember:` prompt, which may not have been read yet
-                db.exclusions.add(ExclusionKind.DICTATION, digest(item.session, item.quote))
+                db.exclusions.add(ExclusionKind.DICTATION, digest(item.quote))
         _forget_windows(db, card, evidence, phrases)
         _forget_messages(db, phrases)
         exclusions.save(home, db)

@@ -11,7 +11,7 @@ from culi_learn.privacy.ignore_list import IgnoreList, listed_lines
 from culi_learn.store.database import Database
 from culi_learn.system import files, quick_json
 from culi_learn.system.errors import UsageError
-from culi_learn.system.home import Home, write_atomic
+from culi_learn.system.home import Home, is_within, write_atomic
 from culi_learn.system.place import Place, locate
 
 _HEADING = "# Nothing from these folders is read or sent. One full path a line."
@@ -71,14 +71,24 @@ def enforce(home: Home, db: Database, *, keep_files: bool = False) -> None:
 def _erase(home: Home, db: Database, excluded: Exclusions) -> None:
     was_in_ignored_folder = cache(partial(_is_ignored_visit, home, excluded))
     for window in db.windows.with_words():
-        folder = json.loads(window.body).get("folder")
+        body = json.loads(window.body)
+        folder = body.get("folder")
         is_ignored = window.project in excluded.ignored_projects
         if is_ignored or (folder and was_in_ignored_folder(window.transcript, folder)):
             db.windows.erase(window.id)
+        elif _reaches_into(excluded.ignored, body.get("reached", ())):
+            if body["kind"] == "turn":  # the person's words were not typed there
+                db.windows.replace_body(window.id, json.dumps(body | {"before": "", "reached": []}))
+            else:
+                db.windows.erase(window.id)
     for project in excluded.ignored_projects:
         db.projects.erase_findings(project)
     db.transcripts.rewind_all()  # any session may have run commands there
     db.free_space.owe_wipe()
+
+
+def _reaches_into(ignored: IgnoreList, paths: list[str]) -> bool:
+    return any(is_within(path, folder) for path in paths for folder in ignored.folders)
 
 
 def _is_ignored_visit(home: Home, excluded: Exclusions, transcript: str, folder: str) -> bool:

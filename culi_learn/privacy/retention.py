@@ -27,16 +27,17 @@ def purge(home: Home, db: Database) -> None:
     queued = {job.key for job in inbox.read_all(home)}
     # No job waits for what `offline` has read, or for an opening request.
     db.windows.purge_waiting(now, now - _TRACES_SECS, except_transcripts=queued)
+    in_sight = _drop_sightings(home, db, queued, now - _TRACES_SECS)
+    # A session that may go on needs its hashes, or it would be paid for again.
+    db.windows.delete_wordless(now - _TRACES_SECS, except_transcripts=in_sight)
     _drop_traces(db, queued, now - _TRACES_SECS)
     oldest_day = time.strftime("%Y-%m-%d", time.gmtime(now - _RECEIPTS_SECS))
     db.calls.delete_before(oldest_day)
     _drop_files(home, now - _WORDS_SECS)
-    _drop_sightings(home, queued, now - _TRACES_SECS)
 
 
 def _drop_traces(db: Database, queued: set[str], cutoff: float) -> None:
     """Rows that hold no words."""
-    db.windows.delete_wordless(cutoff)
     db.deliveries.fold_before(cutoff)
     for path in db.transcripts.without_windows():
         is_gone = stamp_of(path) is None
@@ -53,12 +54,13 @@ def _drop_files(home: Home, cutoff: float) -> None:
                 file.unlink(missing_ok=True)
 
 
-def _drop_sightings(home: Home, queued: set[str], cutoff: float) -> None:
+def _drop_sightings(home: Home, db: Database, queued: set[str], cutoff: float) -> set[str]:
+    """Returns the sessions whose notes stay."""
+    kept = set()
     for sighting in sightings.load_all(home):
-        if sighting.closed_at:
-            is_stale = sighting.closed_at < cutoff
-        else:
-            never_written = stamp_of(sighting.transcript) is None
-            is_stale = never_written and sighting.first_seen_ns / 1e9 < cutoff
-        if is_stale and sighting.transcript not in queued:
+        if sighting.seen_at < cutoff and sighting.transcript not in queued:
             sightings.drop(home, sighting.transcript)
+            db.transcripts.withheld(sighting.transcript).clear()
+        else:
+            kept.add(sighting.transcript)
+    return kept

@@ -20,6 +20,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+# Each typed prompt fires a hook, so a session that goes on for longer without one is elsewhere.
+IN_SIGHT_SECS = 3600
 _MOST_GAPS = 20
 _MOST_PLACES = 20
 
@@ -39,10 +41,31 @@ class Sighting:
         self.last_gap_ended_at: float = fields.get("last_gap_ended_at", 0.0)
         # A fork's history may be written after the hook has run, so no position can mark it.
         self.inherits_until: float = fields.get("inherits_until", 0.0)
-        # When it was last in sight, and its position then. 0 while it still is.
+        # When a hook last ran for it, and its position then.
+        self.seen_at: float = fields.get("seen_at", 0.0)
+        self.seen_bytes: int = fields.get("seen_bytes", 0)
+        # When it left our sight, and its position then. 0 while it has not.
         self.closed_at: float = fields.get("closed_at", 0.0)
         self.closed_bytes: int = fields.get("closed_bytes", 0)
         self.is_ignored: bool = fields.get("is_ignored", False)
+
+    @property
+    def missed_until(self) -> float:
+        """No hook saw some of what came before this time. 0 if it saw all."""
+        return max(self.inherits_until, self.last_gap_ended_at)
+
+    def note_hook(self, position: int) -> None:
+        self.seen_at = time.time()
+        self.seen_bytes = position
+        # The clock may have been ahead at an earlier hook.
+        self.inherits_until = min(self.inherits_until, self.seen_at)
+        self.last_gap_ended_at = min(self.last_gap_ended_at, self.seen_at)
+
+    def close_if_gone_on(self, modified_at: float) -> None:
+        """A killed session fires no last hook, and may be resumed out of our sight."""
+        if not self.closed_at and modified_at > self.seen_at + IN_SIGHT_SECS:
+            self.closed_at = self.seen_at
+            self.closed_bytes = self.seen_bytes
 
     def place_of(self, folder: str) -> Place | None:
         if folder not in self.places:
@@ -105,6 +128,13 @@ def size_of(transcript: str) -> int:
         return os.path.getsize(transcript)
     except OSError:
         return 0
+
+
+def modified_at(transcript: str) -> float:
+    try:
+        return os.path.getmtime(transcript)
+    except OSError:
+        return 0.0
 
 
 def short_name(transcript: str) -> str:

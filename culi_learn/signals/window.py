@@ -26,6 +26,7 @@ class Window(NamedTuple):
     repeats: int = 0
     wasted_tokens: int = 0
     folder: str = ""  # where the agent was, which the person may ignore later
+    reached: tuple[str, ...] = ()  # likewise, the paths elsewhere that its calls had named
 
 
 class Retraction(NamedTuple):

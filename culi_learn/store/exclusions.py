@@ -11,7 +11,7 @@ class ExclusionKind(StrEnum):
     SESSION = "session"
     TRANSCRIPT = "transcript"
     WINDOW = "window"  # by one of its hashes
-    DICTATION = "dictation"  # by the hash of a session and its `remember:`
+    DICTATION = "dictation"  # by the hash of the words of a `remember:`
     PROJECT = "project"
     FOLDER = "folder"
 

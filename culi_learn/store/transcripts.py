@@ -54,6 +54,10 @@ class Transcripts(Table):
     def save_cursor(self, cursor: Cursor) -> None:
         self._sql.upsert("transcripts", {**asdict(cursor), "state": json.dumps(cursor.state)})
 
+    def withheld(self, path: str) -> Entry[list[str]]:
+        """The hashes of the turns that automatic runs must leave out, wherever they stand."""
+        return Entry(self._sql, f"withheld:{path}", [])
+
     def stamps(self) -> dict[str, str]:
         """Of every known transcript, by its path."""
         return self._sql.pairs("SELECT path, file_stamp FROM transcripts")
@@ -85,6 +89,7 @@ class Transcripts(Table):
 
     def delete(self, path: str) -> None:
         self._sql.run("DELETE FROM transcripts WHERE path = ?", path)
+        self.withheld(path).clear()
 
     def record_failure(self, path: str, cause: str) -> int:
         """Use up one attempt, and return how many are used."""

@@ -222,14 +222,16 @@ class Windows(Table):
             json.dumps(list(except_transcripts)),
         )
 
-    def delete_wordless(self, cutoff: float) -> None:
+    def delete_wordless(self, cutoff: float, except_transcripts: Collection[str]) -> None:
         """With their observations. A window stays known for as long as a card rests on it."""
         old = "SELECT id FROM windows WHERE body = '' AND mined_at < ?"
         self._sql.run(f"DELETE FROM observations WHERE window IN ({old})", cutoff)
         self._sql.run(
             f"DELETE FROM windows WHERE id IN ({old}) "
-            "AND id NOT IN (SELECT window FROM evidence WHERE window IS NOT NULL)",
+            "AND id NOT IN (SELECT window FROM evidence WHERE window IS NOT NULL) "
+            "AND transcript NOT IN (SELECT value FROM json_each(?))",
             cutoff,
+            json.dumps(list(except_transcripts)),
         )
         self._sql.run("DELETE FROM window_hashes WHERE window NOT IN (SELECT id FROM windows)")
 

@@ -362,6 +362,10 @@ def test_a_running_session_follows_changes_to_exported_cards(world):
         ("テストは\n必ず実行する", "テストは 必ず実行する"),
         ("タブを使う。\nビルドを直して", "タブを使う。"),
         ("use tabs\nNow fix the build", "use tabs"),
+        ("run lint before\n\n`git push`", "run lint before `git push`"),
+        ("never deploy on\nFridays", "never deploy on Fridays"),
+        ("запускай тесты через\nDocker", "запускай тесты через Docker"),
+        ("leave the lockfile as is\n\nNow fix the login", "leave the lockfile as is"),
         ("use tabs.\n\n```\nTraceback\n```", "use tabs."),
     ],
 )

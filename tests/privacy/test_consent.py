@@ -404,3 +404,103 @@ class TestAChosenBackend:
         world.learn(automatic=True)
         assert "pnpm" in model.sent
         assert "zanzibar" not in model.sent
+
+
+@pytest.mark.parametrize("comes_back", [False, True])
+def test_a_killed_session_that_is_resumed_elsewhere_is_not_followed(world, model, kept, comes_back):
+    world.see(session := kept().corrected(), "Stop")
+    session.agent("Back, a day later.").user(PRIVATE)
+    os.utime(session.path, (time.time() + 86_400,) * 2)
+    if comes_back:
+        world.see(session, "SessionStart", source="resume")
+    world.learn(automatic=True)
+    assert "pnpm" in model.sent
+    assert_kept_out(world, model)
+
+
+def test_compaction_after_an_idle_hour_loses_nothing(world, model, kept, travel):
+    world.see(session := kept().user("add a footer"), "UserPromptSubmit", prompt="add a footer")
+    travel(minutes=90)
+    world.learn(automatic=True)
+    world.see(session.queued("no, we use pnpm here"), "SessionStart", source="compact")
+    world.see(session, "SessionEnd")
+    world.learn(automatic=True)
+    assert "pnpm" in model.sent
+
+
+def test_waiting_windows_lose_what_they_took_from_a_folder_that_is_ignored_later(world, model):
+    client = world.repo("client")
+    session = world.session().corrected()
+    session.failed(f"zanzibar {client}/a", "zanzibar: command not found")
+    session.ran(f"npx zanzibar {client}/a").user("carry on with the header")
+    session.tool("Read", {"file_path": f"{client}/plan.md"}).agent("They will buy zanzibar.")
+    world.learn(session.user("keep answers short"), backend="offline")
+    world.culi("ignore", client)
+    world.learn()
+    assert "keep answers short" in model.sent
+    assert "npm install dayjs" in model.sent
+    assert_kept_out(world, model)
+
+
+def test_resuming_sends_no_history_that_only_offline_was_asked_to_read(world, model, kept):
+    session = kept(at=time.time() - 9000).corrected(PRIVATE)
+    world.learn(from_start=True, backend="offline")
+    world.see(session, "SessionStart", source="resume")
+    session.at = time.time()
+    world.see(session.user("never edit dist/"), "SessionEnd")
+    world.learn(automatic=True)
+    assert "never edit dist/" in model.sent
+    assert "zanzibar" not in model.sent
+
+
+def test_unseen_history_stays_out_when_the_host_writes_it_again(world, model, kept):
+    session = kept().corrected(PRIVATE)
+    history = list(session.records)
+    world.see(session, "SessionStart", source="resume")
+    world.learn(automatic=True)
+    for record in history:
+        session.write(record | {"uuid": session.new_id()})
+    world.see(session.user("never edit dist/"), "SessionEnd")
+    world.learn(automatic=True)
+    assert "never edit dist/" in model.sent
+    assert_kept_out(world, model)
+
+
+def test_a_visit_to_an_ignored_project_stays_out_once_it_is_no_longer_ignored(world, model, kept):
+    world.culi("ignore", client := world.repo("client"))
+    session = kept().corrected().user(PRIVATE, cwd=str(client)).user("never edit dist/")
+    world.see(session, "Stop")
+    world.learn(automatic=True)
+    world.culi("ignore", "--undo", client)
+    world.culi("ignore", world.repo("unrelated"))  # which has every cursor read again
+    world.see(session, "SessionEnd")
+    world.learn(automatic=True)
+    assert_kept_out(world, model)
+
+
+def test_a_forgotten_dictation_does_not_return_through_a_fork(world, model, kept):
+    parent = kept().user(f"remember: {PRIVATE}")
+    world.prompt(f"remember: {PRIVATE}", parent.id)
+    world.culi("forget", world.cards()[0]["id"])
+    world.learn(fork_of(parent, kept()).user("never edit dist/"))
+    assert "never edit dist/" in model.sent
+    assert_kept_out(world, model)
+
+
+def test_a_disabled_fork_takes_nothing_from_its_enabled_parent(world, model, kept):
+    world.see(parent := kept().user("add a footer"), "SessionStart", source="resume")
+    world.see(parent.corrected(), "SessionEnd")
+    fork = fork_of(parent, kept()).user(PRIVATE)
+    world.see(fork, "SessionStart", source="fork", env=DISABLED)
+    world.learn(automatic=True)
+    assert "pnpm" in model.sent
+    assert_kept_out(world, model)
+
+
+def test_a_manual_run_that_takes_a_hooks_job_reads_its_subagents_too(world, model, kept):
+    session = kept().user("add a footer")
+    subagent = world.session(folder=session.path.with_suffix("") / "subagents", isSidechain=True)
+    subagent.failed("heron", "heron: command not found").ran("npx heron")
+    world.see(session, "SessionEnd")
+    world.learn()
+    assert "npx heron" in model.sent

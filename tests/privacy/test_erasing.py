@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from culi_learn.privacy import sightings
 from culi_learn.system.home import Home
 from culi_learn.system.log import log
 from tests.support.answers import PNPM, answer, lesson
@@ -138,3 +139,17 @@ def test_old_words_go_while_learning_is_paused(world, model, travel):
     travel(days=31)
     world.learn(automatic=True)
     assert b"zanzibar" not in world.stored_bytes()
+
+
+def test_a_session_that_goes_on_for_months_is_paid_for_once(world, model, travel):
+    world.see(session := world.session().corrected(), "Stop")
+    for days in (0, 60, 35):
+        travel(days=days)
+        sighting = sightings.load(Home(), str(session.path))
+        sighting.note_hook(session.path.stat().st_size)  # a hook's process cannot travel
+        sightings.save(Home(), sighting)
+        world.learn(automatic=True)
+    world.see(session.user("never edit dist/"), "SessionEnd")
+    world.learn(automatic=True)
+    assert "never edit dist/" in model.sent
+    assert model.sent.count("we use pnpm here") == 1

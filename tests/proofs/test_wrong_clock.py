@@ -5,6 +5,8 @@ import time
 
 import pytest
 
+from culi_learn.privacy import sightings
+from culi_learn.system.home import Home
 from tests.support.answers import PNPM, answer, lesson
 
 HOUR = 3600
@@ -107,3 +109,16 @@ def test_a_cap_that_was_reached_a_year_ahead_is_no_news_today(world, model, trav
     travel(days=365)
     assert world.learn(world.session().corrected()).capped
     assert not world.start().notice
+
+
+def test_a_fork_that_was_noted_hours_ahead_is_still_learned_from(world, model):
+    session = world.session()
+    world.see(session, "SessionStart", source="fork")
+    sighting = sightings.load(Home(), str(session.path))
+    sighting.inherits_until += 8 * HOUR
+    sightings.save(Home(), sighting)
+    world.see(session, "UserPromptSubmit", prompt="add a date picker")
+    session.at = time.time()
+    world.see(session.corrected(), "SessionEnd")
+    world.learn(automatic=True)
+    assert "pnpm" in model.sent
