@@ -8,15 +8,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from culi_learn.documents import markdown, marked_block
-from culi_learn.hosts import registry
+from culi_learn.hosts import instructions
 from culi_learn.share import card_file
 from culi_learn.share.card_file import Entry
 from culi_learn.system.errors import UsageError
 
 MAX_ENTRIES = 2000
 _SKIPPED_FOLDERS = frozenset((".git", ".venv", "node_modules", "vendor", "worktrees"))
-_RULES_FOLDER = "rules"
-_VARIANT = re.compile(r"\.(?:local|override)(?=\.md$)")  # as in NAME.local.md
 _NO_RULE = re.compile(r"\[[ xX]\] .*|\[[^]]*\]\([^)]*\)|@\S+")  # a task, a link, an import
 
 
@@ -71,30 +69,14 @@ def _markdown_files(path: Path) -> Iterator[Path]:
 
 def _holds_instructions(file: Path) -> bool:
     two_folders_above = Path(os.path.abspath(file)).parts[-3:-1]
-    if _RULES_FOLDER in two_folders_above:
-        return True
-    name = _VARIANT.sub("", file.name.lower())
-    for host in registry.hosts():
-        for known in (*host.files.context_names, *host.files.memory_names):
-            if name == Path(known).name.lower():
-                return True
-    return False
-
-
-def _is_in_a_profile(file: Path) -> bool:
-    folder = Path(os.path.abspath(file)).parent
-    for host in registry.hosts():
-        profile = Path(host.config_folder)
-        if folder in (profile, profile / _RULES_FOLDER):
-            return True
-    return False
+    return "rules" in two_folders_above or instructions.is_instruction_name(file.name)
 
 
 def _add_bullets(
     found: Found, file: Path, fields: dict[str, Any], body: str, *, everywhere: bool
 ) -> None:
     scope = "project"
-    if everywhere or _is_in_a_profile(file):
+    if everywhere or instructions.is_in_a_profile(Path(os.path.abspath(file))):
         scope = "global"
     condition = ""
     paths = card_file.text_list(fields, "paths")

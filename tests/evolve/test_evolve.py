@@ -11,6 +11,7 @@ from culi_learn.evolve import call
 from culi_learn.evolve.clusters import Cluster, clusters_of, possible
 from culi_learn.hosts import extensions, registry
 from culi_learn.system.home import Home
+from tests.hosts.conftest import package_with_quill, quill  # noqa: F401 (fixtures)
 from tests.support.stocked import RELEASE, alter, drafted, sql, stock
 from tests.support.world import git
 
@@ -83,6 +84,14 @@ def test_a_preview_pays_once_and_applying_is_free(world, model, ids, skill):
     assert markdown.split(skill.read_text())[0]["name"] == "cut-release"
     assert not world.json("evolve", "--apply")["drafts"][0]["changed"]
     assert len(model.requests) == 1 and "private" not in model.sent
+
+
+@pytest.mark.usefixtures("quill")
+def test_a_new_host_gets_drafts_in_its_own_format(world, model, ids):
+    model.will(drafted(ids, kind="command"))
+    world.culi("evolve", "--target", "quill", "--apply")
+    written = (world.project / ".quill/spells/cut-release.toml").read_text()
+    assert RELEASE[0] in tomllib.loads(written)["spell"]
 
 
 @pytest.mark.parametrize("drafts_erased", [False, True])

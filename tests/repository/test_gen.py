@@ -10,6 +10,7 @@ from culi_learn.store.database import open_database
 from culi_learn.store.exclusions import ExclusionKind
 from culi_learn.system.git import Git
 from culi_learn.system.home import Home
+from tests.hosts.conftest import package_with_quill, quill  # noqa: F401 (fixtures)
 from tests.support.repos import commit, contents
 from tests.support.world import git
 
@@ -71,6 +72,17 @@ def test_a_new_claude_file_keeps_agents_md_loaded(world, repo, model):
     commit(repo, {})
     assert not world.json("gen")["changed"]
     assert len(model.requests) == 2 and "sandbox is blue" not in model.sent
+
+
+@pytest.mark.usefixtures("quill")
+def test_a_new_host_gets_sections_that_are_no_part_of_the_facts(world, repo, model):
+    model.will(lines(LINE))
+    world.culi("gen", "--target", "quill", "--apply")
+    assert LINE in (repo / "QUILL.md").read_text()
+    commit(repo, {".quill/notes.txt": ""})
+    again = world.json("gen")
+    assert again["target"] == "quill"
+    assert again["usage"]["calls"] == 0
 
 
 def test_changed_facts_redraft_and_respect_what_the_person_decided(world, repo, model):

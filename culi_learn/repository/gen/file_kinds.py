@@ -1,13 +1,11 @@
 """Tell a project's own source from its secrets, its generated files and other people's code."""
 
-import posixpath
 import re
 from collections.abc import Collection
 from enum import StrEnum
-from functools import cache
 from typing import NamedTuple
 
-from culi_learn.hosts import registry
+from culi_learn.hosts.instructions import is_for_an_agent
 from culi_learn.system.git import Git
 
 _SECRET = re.compile(
@@ -33,7 +31,7 @@ _GENERATED_HEADER = re.compile(
 )
 _HEADER_CHARS = 600
 _HEADER_LINES = 8
-_OUR_FOLDER = ".culi"
+_OUR_FOLDER = re.compile(r"(?:^|/)\.culi/")
 
 
 class Kind(StrEnum):
@@ -59,20 +57,7 @@ def is_lock(path: str) -> bool:
 
 def is_agent_file(path: str) -> bool:
     """What agents are told. We write some of it, so none of it is a fact about the repository."""
-    return _agent_files().search(path) is not None
-
-
-@cache
-def _agent_files() -> re.Pattern[str]:
-    patterns = {re.escape(f"{_OUR_FOLDER}/")}
-    for host in registry.hosts():
-        for folder in host.files.project_folders:
-            patterns.add(re.escape(f"{folder}/"))
-        for name in host.files.context_names:
-            stem, ending = posixpath.splitext(posixpath.basename(name))
-            # With its variants, such as NAME.local.md.
-            patterns.add(rf"{re.escape(stem)}(?:\.\w+)?{re.escape(ending)}$")
-    return re.compile(f"(?:^|/)(?:{'|'.join(sorted(patterns))})")
+    return is_for_an_agent(path) or _OUR_FOLDER.search(path) is not None
 
 
 def says_generated(text: str) -> bool:
