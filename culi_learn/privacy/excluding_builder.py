@@ -104,7 +104,7 @@ class GuardedBuilder(WindowBuilder):
             before = len(self.signals)
             super().on_call(call)
             if len(self.signals) > before and not self._keeps_window(before):
-                self._memory["failures"].clear()
+                self.calls.forget_failures()
 
     def _allows(self, target: str) -> bool:
         """Whether a tool call may be read. One can reach into an ignored folder from outside."""

@@ -10,11 +10,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from culi_learn.redaction.redact import Redactor
-from culi_learn.signals.calls import LOOP_REPEATS, CallWatcher
+from culi_learn.signals.calls import LOOP_REPEATS, CallWatcher, Finding
 from culi_learn.signals.credential_requests import RequestWatcher
 from culi_learn.signals.cues import is_acknowledgement, wording_cue
 from culi_learn.signals.pasted import trim
-from culi_learn.signals.window import AlsoKnownAs, Retraction, Signal, Window
+from culi_learn.signals.window import AlsoKnownAs, Kind, Retraction, Signal, Window
 from culi_learn.system.digest import digest
 from culi_learn.system.text import head, one_line, tail
 from culi_learn.transcripts import events
@@ -22,12 +22,16 @@ from culi_learn.transcripts.memory import checksum, remember
 from culi_learn.transcripts.source import Memory, Redact
 
 _CONTEXT_CHARS = 150
+_ACTION_CHARS = 100
 _MAX_TURN_CHARS = 200_000
+_MAX_SAID = 128
+_UNIQUE_ID_CHARS = 16
+_REPEAT_CHARS = 15  # anything this short is typed again without being a reminder
 
 
 class WindowBuilder:
     def __init__(self, state: Memory | None = None, redact: Redact | None = None) -> None:
-        self._memory: Memory = copy.deepcopy(state) if state else {}
+        self._memory: Memory = copy.deepcopy(state or {})
         self.signals: list[Signal] = []
         self._requests: RequestWatcher | None = None
         if redact is None:
@@ -69,7 +73,8 @@ class WindowBuilder:
         return str(self._memory.get("remote", ""))
 
     def feed(self, event: events.Event) -> None:
-        if handler := self.handlers.get(type(event)):
+        handler = self.handlers.get(type(event))
+        if handler is not None:
             handler(event)
 
     def saved(self) -> Memory:
@@ -77,15 +82,19 @@ class WindowBuilder:
         return {**self._memory, "agent_text": text, "agent_action": action}
 
     def on_context(self, context: events.Context) -> None:
+        branch = context.branch
+        if branch == "HEAD":  # detached
+            branch = ""
         self._memory.update(
             session=context.session,
             cwd=self.started_in or context.cwd,
             remote=self.remote or context.remote,
-            branch="" if context.branch == "HEAD" else context.branch,
+            branch=branch,
         )
 
     def on_agent_text(self, event: events.AgentText) -> None:
-        self._agent_text, self._agent_action = event.text, ""
+        self._agent_text = event.text
+        self._agent_action = ""
         if self._requests:
             self._requests.agent_said(event.text)
 
@@ -114,26 +123,9 @@ class WindowBuilder:
         self._agent_action = call.target
         if self._requests:
             self._requests.agent_called(call)
-        if not (found := self.calls.see(call)):
-            return
-        self.signals.append(
-            Window(
-                kind="loop" if found.repeats >= LOOP_REPEATS else "fix",
-                source_id=found.id,
-                # Some hosts number their calls, so a short id is unique only in its session.
-                hashes=(digest(found.id, len(found.id) < 16 and self.session, found.failure),),
-                session=self.session,
-                at=_seconds(found.at),
-                branch=self._memory.get("branch", ""),
-                cue="loop" if found.repeats >= LOOP_REPEATS else "fix",
-                failed=found.failed,
-                worked=found.worked,
-                error=found.error,
-                failure=found.failure,
-                repeats=found.repeats,
-                wasted_tokens=found.wasted_tokens,
-            )
-        )
+        found = self.calls.see(call)
+        if found is not None:
+            self.signals.append(self._window_of(found))
 
     def on_turn(self, turn: events.Turn) -> None:
         self.calls.new_turn()
@@ -145,14 +137,8 @@ class WindowBuilder:
             self._memory.pop("cue", None)
             return
         said, pasted = trim(self._redacted(turn.text))
-        key = str(checksum(said.casefold()))
-        cue = self._memory.pop("cue", "") or wording_cue(said)
-        if not cue and key in self._said and len(said) > 15:
-            cue = "repeated"
-        remember(self._said, key, 0, 128)
-        agent_text, action = self._agent_context()
-        before = tail(f"{agent_text} [{action}]".strip() if action else agent_text, _CONTEXT_CHARS)
-        self._agent_text = self._agent_action = ""
+        cue = self._cue_for(said)
+        before = self._take_agent_context()
         self.signals.append(
             Window(
                 kind="turn",
@@ -169,23 +155,67 @@ class WindowBuilder:
             )
         )
 
+    def _window_of(self, found: Finding) -> Window:
+        kind: Kind = "fix"
+        if found.repeats >= LOOP_REPEATS:
+            kind = "loop"
+        # Some hosts number their calls, so a short id is unique only in its session.
+        scope: str | bool = False  # stored hashes were made with this value
+        if len(found.id) < _UNIQUE_ID_CHARS:
+            scope = self.session
+        return Window(
+            kind=kind,
+            source_id=found.id,
+            hashes=(digest(found.id, scope, found.failure),),
+            session=self.session,
+            at=_seconds(found.at),
+            branch=self._memory.get("branch", ""),
+            cue=kind,
+            failed=found.failed,
+            worked=found.worked,
+            error=found.error,
+            failure=found.failure,
+            repeats=found.repeats,
+            wasted_tokens=found.wasted_tokens,
+        )
+
+    def _cue_for(self, said: str) -> str:
+        key = str(checksum(said.casefold()))
+        cue: str = self._memory.pop("cue", "") or wording_cue(said)
+        if not cue and key in self._said and len(said) > _REPEAT_CHARS:
+            cue = "repeated"
+        remember(self._said, key, 0, _MAX_SAID)
+        return cue
+
     def _redacted(self, text: str) -> str:
         text = self.redact(text)
-        if len(text) > _MAX_TURN_CHARS:
-            half = _MAX_TURN_CHARS // 2
-            text = text[:half].rpartition(" ")[0] + "\n" + text[-half:].partition(" ")[2]
-        return text
+        if len(text) <= _MAX_TURN_CHARS:
+            return text
+        half = _MAX_TURN_CHARS // 2
+        start = text[:half].rpartition(" ")[0]
+        end = text[-half:].partition(" ")[2]
+        return f"{start}\n{end}"
 
     def _hashes(self, turn: events.Turn) -> tuple[str, ...]:
         marks = [mark for mark in (turn.id, turn.at) if mark]
-        fallback = f"{self.session}:{self.turns}"
-        return tuple(digest(mark, turn.text) for mark in marks or [fallback])
+        if not marks:
+            marks = [f"{self.session}:{self.turns}"]
+        return tuple(digest(mark, turn.text) for mark in marks)
+
+    def _take_agent_context(self) -> str:
+        """What a turn replies to. The next turn does not get it again."""
+        text, action = self._agent_context()
+        self._agent_text = ""
+        self._agent_action = ""
+        if action:
+            text = f"{text} [{action}]".strip()
+        return tail(text, _CONTEXT_CHARS)
 
     def _agent_context(self) -> tuple[str, str]:
         # Redacted before they are cut: half a secret would no longer be recognised.
         text = one_line(self.redact(self._agent_text)[-600:])
         action = one_line(self.redact(self._agent_action)[:600])
-        return tail(text, _CONTEXT_CHARS), head(action, 100)
+        return tail(text, _CONTEXT_CHARS), head(action, _ACTION_CHARS)
 
 
 def _seconds(timestamp: str) -> float:

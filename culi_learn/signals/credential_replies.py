@@ -42,7 +42,8 @@ def secrets_in(reply: str, phrase: bool) -> list[str]:
     found = []
     if re.fullmatch(r"[!-~]+", reply):  # all of it, whatever signs it has
         found.append(reply.strip(_QUOTES).rstrip(".?"))
-        found.append(reply.partition(":")[2].lstrip("/") if "://" not in reply else "")
+        if "://" not in reply:  # "user:password"
+            found.append(reply.partition(":")[2].lstrip("/"))
     else:
         found += _marked_words(reply)
         clauses = [clause for clause in re.split(_CLAUSE_END, reply) if clause.strip()]
@@ -50,7 +51,8 @@ def secrets_in(reply: str, phrase: bool) -> list[str]:
         for clause in clauses:
             stands_out = is_opening or len(clauses) <= 3 or _stands_alone(clause, reply)
             found += _from_clause(clause, stands_out, phrase)
-            is_opening = is_opening and not _content(_words(clause))
+            if _content(_words(clause)):
+                is_opening = False
     return [secret for secret in found if _can_be_secret(secret)]
 
 
@@ -58,10 +60,11 @@ def _marked_words(reply: str) -> list[str]:
     """Words that stand out by their digits, signs or quotes, in any sentence."""
     found = []
     for clause in re.split(_CLAUSE_END, reply):
-        teaches = wording_cue(clause) and not names_credential(clause)
+        if wording_cue(clause) and not names_credential(clause):
+            continue  # it teaches something
         for previous, word in pairwise(["", *_words(clause)]):
             # "read it from k8s-secrets" names a place.
-            if teaches or previous.casefold() in GRAMMAR - _WITH or re.search(r"[/=]", word):
+            if previous.casefold() in GRAMMAR - _WITH or re.search(r"[/=]", word):
                 continue
             has_number = word.isascii() and re.search(r"\d", word) and looks_secret(word)
             if has_number or re.fullmatch(r"\d{6,}", word):
@@ -87,7 +90,9 @@ def _from_clause(clause: str, stands_out: bool, phrase: bool) -> list[str]:
         return []
     if len(content) == 1:
         is_sentence = not last.isascii() and (len(last) > 20 or wording_cue(last))
-        return [last] if (stands_out or is_named or follows_copula) and not is_sentence else []
+        if (stands_out or is_named or follows_copula) and not is_sentence:
+            return [last]
+        return []
     if wording_cue(clause):
         return []
     if len(content) == 3 and content[1] == "/":  # a user and a password
@@ -98,8 +103,9 @@ def _from_clause(clause: str, stands_out: bool, phrase: bool) -> list[str]:
         return latin
     if phrase and len(content) >= 3:
         return [clause[clause.index(content[0]) :].strip(_QUOTES + " .")]
-    # "user admin password swordfish"
-    return [last] if last == words[-1] and re.fullmatch(PASSWORD + "|pass|pw", lowered[-2]) else []
+    if last == words[-1] and re.fullmatch(PASSWORD + "|pass|pw", lowered[-2]):
+        return [last]  # "user admin password swordfish"
+    return []
 
 
 def _words(clause: str) -> list[str]:
@@ -131,4 +137,4 @@ def _can_be_secret(word: str) -> bool:
         return False
     if word.casefold().rstrip("!") in STEERING:
         return False
-    return any(c.isdigit() for c in word) or not is_acknowledgement(word)
+    return any(map(str.isdigit, word)) or not is_acknowledgement(word)

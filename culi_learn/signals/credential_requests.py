@@ -19,6 +19,7 @@ _MOST_OFFERED = 64
 _MOST_QUESTIONS = 8
 _PROMPT_REACH_CALLS = 3  # an agent that works on for longer has found another way
 _PROMPT_CHARS = 1000
+_COLONS = (":", "：")
 _PROMPT_FAILURE = (
     r"(?i): ?$|required|could not read|unable to read|not supplied|no password|incorrect|failed"
     r"|denied|invalid"
@@ -32,19 +33,23 @@ class RequestWatcher:
 
     def agent_said(self, text: str) -> None:
         """Texts with nothing between them are one speech. A new speech ends an older request."""
-        if request := _request_in(text):
+        request = _request_in(text)
+        if request:
             self._memory["request"] = request
         elif self._memory.get("request", {}).get("interrupted"):
             del self._memory["request"]
 
     def agent_called(self, call: events.ToolCall) -> None:
-        if request := self._memory.get("request"):
+        request = self._memory.get("request")
+        if request:
             request["interrupted"] = True
             if request.get("answered"):
                 del self._memory["request"]
         if call.failed and call.tool == "shell" and _prompts_for_password(call.output):
             self._memory["prompted"] = _PROMPT_REACH_CALLS
-        elif calls_left := self._memory.pop("prompted", 0):
+            return
+        calls_left = self._memory.pop("prompted", 0)
+        if calls_left:
             self._memory["prompted"] = calls_left - 1
 
     def person_said(self, text: str) -> None:
@@ -52,18 +57,21 @@ class RequestWatcher:
         if "prompted" in self._memory:
             del self._memory["prompted"]
             self._memory.setdefault("request", {"offered": [], "phrase": False})
-        if request := self._memory.get("request"):
+        request = self._memory.get("request")
+        if request:
             request.update(interrupted=True, answered=True)
             self._learn(text, request)
 
     def tool_asked(self, question: events.Question) -> None:
-        if request := _request_in(question.text + "?"):
+        request = _request_in(question.text + "?")
+        if request:
             request["offered"] += _checksums(" ".join(question.options))
             questions = self._memory.setdefault("questions", {})
             remember(questions, question.id, request, _MOST_QUESTIONS)
 
     def tool_answered(self, answer: events.Answer) -> None:
-        if request := self._memory.get("questions", {}).pop(answer.question_id, None):
+        request = self._memory.get("questions", {}).pop(answer.question_id, None)
+        if request:
             self._learn(answer.text, request)
 
     def _learn(self, reply: str, request: Memory) -> None:
@@ -79,19 +87,7 @@ def _request_in(text: str) -> Memory | None:
     if not names_credential(text):
         return None
     said = sentences(text)
-    asking = []
-    for index, sentence in enumerate(said):
-        if not names_credential(sentence):
-            continue
-        # "The database wants a password. What is it?", or "Please send me:" above a list.
-        following = " ".join(said[index + 1 : index + 2])
-        leads = [lead for lead in said[max(0, index - 4) : index] if lead.endswith((":", "："))]
-        if _asks(sentence) or (sentence is said[-1] and sentence.endswith((":", "："))):
-            asking.append(sentence)
-        elif _asks(following):
-            asking.append(f"{sentence} {following}")
-        elif any(_asks(lead) for lead in leads):
-            asking.append(sentence)
+    asking = _asking_sentences(said)
     if not asking:
         # "I can't go on without the password" asks too, in words that no list would hold.
         closing = " ".join(said[-2:])
@@ -104,6 +100,23 @@ def _request_in(text: str) -> Memory | None:
         r"(?i)phrase|mnemonic|frase|фраз|フレーズ|助记词|app password", " ".join(asking)
     )
     return {"offered": _checksums(" ".join(choices)), "phrase": phrase is not None}
+
+
+def _asking_sentences(said: list[str]) -> list[str]:
+    asking = []
+    for index, sentence in enumerate(said):
+        if not names_credential(sentence):
+            continue
+        following = " ".join(said[index + 1 : index + 2])
+        earlier = said[max(0, index - 4) : index]
+        ends_in_a_prompt = sentence is said[-1] and sentence.endswith(_COLONS)
+        if _asks(sentence) or ends_in_a_prompt:
+            asking.append(sentence)
+        elif _asks(following):  # "The database wants a password. What is it?"
+            asking.append(f"{sentence} {following}")
+        elif any(lead.endswith(_COLONS) and _asks(lead) for lead in earlier):
+            asking.append(sentence)  # in a list below "Please send me:"
+    return asking
 
 
 def _asks(sentence: str) -> bool:

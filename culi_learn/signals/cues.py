@@ -1,6 +1,7 @@
 """Wording that hints at a lesson. Cues only set the order; every typed turn is sent anyway."""
 
 import re
+from typing import NamedTuple
 
 _ACKNOWLEDGEMENTS = frozenset(
     """
@@ -44,31 +45,43 @@ _WORDING = {
         "不对 不對 不要 不是 别 错了 違う ちがう じゃなく ではなく ないで やめて 아니 말고 하지마",
     ),
 }
-_CUES = [
-    (
-        cue,
-        frozenset(words.split()),
-        frozenset(w.partition("_")[0] for w in words.split()),
-        pieces.split(),
-    )
-    for cue, (words, pieces) in _WORDING.items()
-]
 _PUNCTUATION = str.maketrans("’" + '.,;:!?()"*`，。！？', "'" + " " * 15)
 _ASCII_PUNCTUATION = bytes(_PUNCTUATION.get(code, code) for code in range(256))
+_LONGEST_ACKNOWLEDGEMENT = 60
+_MOST_PHRASE_WORDS = 3
+
+
+class _Cue(NamedTuple):
+    name: str
+    phrases: frozenset[str]
+    first_words: frozenset[str]  # of the phrases
+    unspaced: list[str]
+
+
+def _cue(name: str) -> _Cue:
+    spaced, unspaced = _WORDING[name]
+    phrases = frozenset(spaced.split())
+    first_words = frozenset(phrase.partition("_")[0] for phrase in phrases)
+    return _Cue(name, phrases, first_words, unspaced.split())
+
+
+_CUES = [_cue(name) for name in _WORDING]
 
 
 def is_acknowledgement(text: str) -> bool:
     """A yes, a thank-you, a menu choice or a bare slash command."""
-    if len(text) > 60:
+    if len(text) > _LONGEST_ACKNOWLEDGEMENT:
         return False
     words = re.findall(r"[^\s.,!?;:()，。！？、~…-]+", text.casefold().replace("’", "'"))
-    return all(
-        word in _ACKNOWLEDGEMENTS
-        or not any(c.isalpha() for c in word)
-        or (len(words) == 1 and word.isascii() and re.fullmatch(r"\w|/[\w-]+", word))
-        or (not word.isascii() and re.fullmatch(_UNSPACED_ACKNOWLEDGEMENT, word))
-        for word in words
-    )
+    if len(words) == 1 and words[0].isascii() and re.fullmatch(r"\w|/[\w-]+", words[0]):
+        return True
+    return all(map(_only_agrees, words))
+
+
+def _only_agrees(word: str) -> bool:
+    if word in _ACKNOWLEDGEMENTS or not any(map(str.isalpha, word)):
+        return True
+    return not word.isascii() and re.fullmatch(_UNSPACED_ACKNOWLEDGEMENT, word) is not None
 
 
 def wording_cue(text: str) -> str:
@@ -76,14 +89,23 @@ def wording_cue(text: str) -> str:
         words = text.encode().lower().translate(_ASCII_PUNCTUATION).decode().split()
     else:
         words = text.casefold().translate(_PUNCTUATION).split()
-    for cue, phrases, first_words, pieces in _CUES:
-        if not text.isascii() and any(piece in text for piece in pieces):
-            return cue
-        if not first_words.isdisjoint(words):
-            for at, word in enumerate(words):
-                if word in first_words and any(
-                    "_".join(words[at : at + n]) in phrases for n in (1, 2, 3)
-                ):
-                    return cue
-    contrasts = words[-2:-1] == ["not"]  # "use pnpm, not npm"
-    return "correction" if contrasts or (words and words[0] in _OPENS_A_CORRECTION) else ""
+    for cue in _CUES:
+        if not text.isascii() and any(piece in text for piece in cue.unspaced):
+            return cue.name
+        if not cue.first_words.isdisjoint(words) and _has_phrase(words, cue):
+            return cue.name
+    if words and words[0] in _OPENS_A_CORRECTION:
+        return "correction"
+    if words[-2:-1] == ["not"]:  # "use pnpm, not npm"
+        return "correction"
+    return ""
+
+
+def _has_phrase(words: list[str], cue: _Cue) -> bool:
+    for at, word in enumerate(words):
+        if word not in cue.first_words:
+            continue
+        for length in range(1, _MOST_PHRASE_WORDS + 1):
+            if "_".join(words[at : at + length]) in cue.phrases:
+                return True
+    return False

@@ -1,7 +1,6 @@
 """Separate a person's own sentences from the logs, code and documents that they pasted."""
 
 import re
-from itertools import groupby
 from typing import NamedTuple
 
 from culi_learn.language.words import sentences
@@ -36,79 +35,113 @@ class Trimmed(NamedTuple):
 
 def trim(text: str) -> Trimmed:
     if "\n" not in text:
-        return Trimmed(*_inline_paste(text)) if ": " in text[:80] else Trimmed(_shortened(text), "")
+        return _trim_one_line(text)
     lines = text.splitlines()
-    own = _own_lines(lines)
     said: list[str] = []
     pasted: list[str] = []
-    for is_own, group in groupby(zip(own, lines, strict=True), key=lambda pair: pair[0]):
-        block = [" ".join(line.split()) for _, line in group if line.strip()]
+    has_gap = False  # for the paste that we are in
+    for line, is_own in zip(lines, _own_lines(lines), strict=True):
+        line = " ".join(line.split())
         if is_own:
-            said += block
-        elif block:
-            said.append(GAP)
-            pasted += block
+            has_gap = False
+            if line:
+                said.append(line)
+        elif line:
+            pasted.append(line)
+            if not has_gap:
+                said.append(GAP)
+                has_gap = True
     return Trimmed(_shortened("\n".join(said)), _excerpt(pasted))
 
 
-def _inline_paste(text: str) -> tuple[str, str]:
-    """`summarise this: ...`, all on one line."""
-    if not (lead := re.match(_INLINE_LEAD_IN, text)):
-        return _shortened(text), ""
-    rest = text[lead.end() :]
-    pasted, _, after = rest[1:].rpartition('"') if rest[:1] == '"' else ("", "", "")
-    return _shortened(f"{lead[0]}{GAP}{after if pasted else ''}"), _excerpt([pasted or rest])
+def _trim_one_line(text: str) -> Trimmed:
+    """It holds a paste only after a lead-in such as `summarise this: `."""
+    lead = None
+    if ": " in text[:80]:
+        lead = re.match(_INLINE_LEAD_IN, text)
+    if not lead:
+        return Trimmed(_shortened(text), "")
+    said = lead[0] + GAP
+    pasted = text[lead.end() :]
+    if pasted.startswith('"'):
+        quoted, _, after = pasted[1:].rpartition('"')
+        if quoted:
+            said += after
+            pasted = quoted
+    return Trimmed(_shortened(said), _excerpt([pasted]))
 
 
 def _own_lines(lines: list[str]) -> list[bool]:
+    """For each line, whether the person wrote it."""
     own: list[bool] = []
-    fenced, document_from = False, None
+    is_fenced = False
+    document_start = None
     for index, line in enumerate(lines):
-        is_fence = line.lstrip().startswith(("```", "~~~")) and line.count("```") < 2
-        fenced ^= is_fence
-        own.append(not (fenced or is_fence or _is_machine_line(line)))
-        if document_from is None and not fenced and _HEADING.match(line):
-            document_from = index
-    for index, line in enumerate(lines):
-        if not line.strip():
-            own[index] = index == 0 or own[index - 1]
-    introduced = len(lines[0]) < 200 and re.search(_LEAD_IN, lines[0].strip())
-    following = [own[index] for index in range(1, len(lines)) if lines[index].strip()]
-    if introduced and following and following[0]:
-        document_from = 1
-    if document_from is not None:
-        end = _closing_remark(lines, introduced=document_from > 0)
-        own[document_from:end] = [False] * len(own[document_from:end])
+        text = line.strip()
+        if not text:
+            own.append(index == 0 or own[-1])  # it goes with the line before
+            continue
+        is_fence = text.startswith(("```", "~~~")) and text.count("```") < 2
+        if is_fence:
+            is_fenced = not is_fenced
+        own.append(not (is_fenced or is_fence or _is_machine_line(line)))
+        if document_start is None and not is_fenced and _HEADING.match(line):
+            document_start = index
+    if _introduces_prose(lines, own):
+        document_start = 1
+    if document_start is not None:
+        end = _closing_remark(lines, introduced=document_start > 0)
+        for index in range(document_start, end):
+            own[index] = False
     return own
+
+
+def _introduces_prose(lines: list[str], own: list[bool]) -> bool:
+    """Whether the first line announces a paste that would pass for the person's own words."""
+    if len(lines[0]) >= 200 or not re.search(_LEAD_IN, lines[0].strip()):
+        return False
+    for index in range(1, len(lines)):
+        if lines[index].strip():
+            return own[index]
+    return False
 
 
 def _is_machine_line(line: str) -> bool:
     text = line.strip()[:300]
-    if _MACHINE_LINE.match(text) or text.endswith(("{", ");", "},")):
+    if text.endswith(("{", ");", "},")) or _MACHINE_LINE.match(text):
         return True
+    if len(text) <= 12:
+        return False
     data = text.encode(errors="replace")
     symbols = len(data) - len(data.translate(None, _SYMBOLS))
-    indented = line.startswith(("    ", "\t"))
-    return len(text) > 12 and symbols > len(text) * (0.08 if indented else 0.25)
+    if line.startswith(("    ", "\t")):
+        return symbols > len(text) * 0.08
+    return symbols > len(text) * 0.25
 
 
 def _closing_remark(lines: list[str], introduced: bool) -> int:
     """Where the person takes over again after a pasted document."""
-    start = len(lines) - 1
-    while start > 0 and lines[start - 1].strip() and not _HEADING.match(lines[start - 1]):
-        start -= 1
-    for index in (start, len(lines) - 1):
+    last_line = len(lines) - 1
+    last_paragraph = last_line
+    while last_paragraph > 0:
+        above = lines[last_paragraph - 1]
+        if not above.strip() or _HEADING.match(above):
+            break
+        last_paragraph -= 1
+    for index in (last_paragraph, last_line):
         remark = lines[index].strip()
         after_break = not lines[index - 1].strip() and not _follows_heading(lines, index)
         is_prose = not re.match(r"[-*#|]|\d+\.", remark)
-        if is_prose and (re.match(_AFTERTHOUGHT, remark) or not introduced) and after_break:
+        if after_break and is_prose and (not introduced or re.match(_AFTERTHOUGHT, remark)):
             return index
     return len(lines)
 
 
 def _follows_heading(lines: list[str], index: int) -> bool:
     earlier = [line for line in lines[max(0, index - 4) : index] if line.strip()]
-    return bool(earlier and (_HEADING.match(earlier[-1]) or earlier[-1] == lines[0]))
+    if not earlier:
+        return False
+    return earlier[-1] == lines[0] or _HEADING.match(earlier[-1]) is not None
 
 
 def _shortened(text: str) -> str:
@@ -125,16 +158,19 @@ def _excerpt(lines: list[str]) -> str:
     text = "\n".join(lines)
     if len(text) <= _EXCERPT_CHARS + 100:
         return text
-    middle = _teaching(text[_EXCERPT_CHARS:-80].split("\n")[::-1][:200], 200)
+    latest_first = text[_EXCERPT_CHARS:-80].split("\n")[::-1]
+    middle = _teaching(latest_first[:200], budget=200)
     return "\n".join([head(text, _EXCERPT_CHARS), *reversed(middle), tail(text, 80)])
 
 
 def _teaching(parts: list[str], budget: int) -> list[str]:
-    cued = [(part, wording_cue(part)) for part in dict.fromkeys(parts) if len(part) <= 300]
+    """Those that sound like a rule or a correction, within a budget of characters."""
+    longest = min(300, budget - 1)
+    cues = {part: wording_cue(part) for part in parts if len(part) <= longest}
     chosen = set()
     for wanted in ("standing", "correction"):
-        for part, cue in cued:
+        for part, cue in cues.items():
             if cue == wanted and len(part) < budget:
                 chosen.add(part)
                 budget -= len(part) + len(GAP) + 2
-    return [part for part, _ in cued if part in chosen]
+    return [part for part in cues if part in chosen]

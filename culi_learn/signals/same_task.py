@@ -7,7 +7,9 @@ a wrapper added or removed, or a small change that the error message itself acco
 import re
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
-from itertools import islice
+from typing import NamedTuple
+
+from culi_learn.system.shell import Step, written_steps
 
 MAX_COMMAND_CHARS = 1000
 
@@ -26,173 +28,261 @@ _LOOKING_AROUND = frozenset(
     "command printf [ diff ps lsof pgrep pkill kill".split()
 )
 _SET_UP = ("cd", "source", ".", "export", "nvm", "conda", "pushd")
+_ASKING_FOR_HELP = frozenset(("--help", "-h", "--version", "help"))
 _TRAILER = r"\s*(?:2>&1|2>\s*/dev/null|\|\s*(?:head|tail)(?:\s+-?\w+){0,2}\s*(?=$|&&|;))"
-_TOKEN = r"""(?:[^\s"';]|"[^"]*"|'[^']*')+|;"""
+_IN_MANY_FOLDERS = r"(?i)(?:readme|index|__init__|main|skill|package|mod)\."
+_MOST_CHANGES = 2
+_MOST_WRAPPER_WORDS = 4
 
-Step = list[str]
+
+class Fix(NamedTuple):
+    failed: str
+    worked: str
+
+
+class _Change(NamedTuple):
+    at: int  # the position in the step that failed
+    removed: list[str]
+    added: list[str]
 
 
 @lru_cache(maxsize=32)
 def bare(command: str) -> str:
     """A command without the redirections and paging that change nothing about it."""
-    return re.sub(_TRAILER, "", command).strip() if ">" in command or "|" in command else command
+    if ">" not in command and "|" not in command:
+        return command
+    return re.sub(_TRAILER, "", command).strip()
 
 
 def is_path_fix(failed: str, worked: str) -> bool:
     """The same file name in another folder, or the same stem with another extension."""
-    (folder, name), (other_folder, other_name) = _split(failed), _split(worked)
-    if name == other_name:
-        common = re.match(r"(?i)(?:readme|index|__init__|main|skill|package|mod)\.", name)
-        return folder != other_folder and (not common or worked.endswith("/" + failed))
-    return folder == other_folder and name.rpartition(".")[0] == other_name.rpartition(".")[0] != ""
+    old_folder, old_name = _folder_and_name(failed)
+    new_folder, new_name = _folder_and_name(worked)
+    if old_name != new_name:
+        stem = old_name.rpartition(".")[0]
+        return old_folder == new_folder and stem != "" and stem == new_name.rpartition(".")[0]
+    if old_folder == new_folder:
+        return False
+    if re.match(_IN_MANY_FOLDERS, old_name):
+        return worked.endswith("/" + failed)
+    return True
 
 
 class FailedCommand:
     def __init__(self, command: str, failure: str, output: str) -> None:
-        self._failure, self._output = failure, output
-        self._steps = _steps(command)
+        self._command = command
+        self._failure = failure
+        self._output = output
         self._words = set(command.split())
-        self._code_failed = failure not in _MISSING_TOOL and re.search(_CODE_FAILED, output)
+
+    def fixed_by(self, command: str, edited: bool) -> Fix | None:
+        """The steps that failed and those that worked. `edited`: files changed in between."""
+        if edited and self._failure != "command not found":
+            return None
+        if len(self._words) > 1 and self._words.isdisjoint(command.split()):
+            return None
+        if self._code_failed:
+            return None
+        steps = _steps(command)
+        dropped = [step for step in self._steps if step not in steps]
+        added = [step for step in steps if step not in self._steps]
+        if not dropped:
+            if self._lacked_set_up(steps, added):
+                return Fix(_joined(self._steps), _joined(steps))
+            return None
+        first_step = self._steps[0]
+        if steps == self._steps[1:] and first_step[0] in (*_SET_UP, "sleep"):
+            if first_step[-1] in self._named:  # say, a `cd` into where the shell already is
+                return Fix(_joined(self._steps), _joined(steps))
+            return None
+        for old in dropped:
+            for new in added:
+                if self._is_mended(old, new):
+                    return Fix(" ".join(old), " ".join(new))
+        return None
+
+    @cached_property
+    def _steps(self) -> list[Step]:
+        return _steps(self._command)
+
+    @cached_property
+    def _code_failed(self) -> bool:
+        if self._failure in _MISSING_TOOL:
+            return False
+        return re.search(_CODE_FAILED, self._output) is not None
 
     @cached_property
     def _complaint(self) -> str:
         """Only the first complaints: the usage text that often follows names every word."""
-        lines = self._output.split("\n")
-        return " ".join(islice((line for line in lines if re.search(_COMPLAINT, line.lower())), 2))
+        complaints = []
+        for line in self._output.split("\n"):
+            if re.search(_COMPLAINT, line.lower()):
+                complaints.append(line)
+            if len(complaints) == 2:
+                break
+        return " ".join(complaints)
 
     @cached_property
     def _named(self) -> set[str]:
+        """The words that the error points at."""
+        if self._complaint:
+            return _parts(self._complaint)
         is_terse = self._output.strip().count("\n") < 3
-        return set(_parts(self._complaint or self._output * is_terse))
+        if is_terse:
+            return _parts(self._output)
+        return set()
 
-    def fixed_by(self, command: str, edited: bool) -> tuple[str, str] | None:
-        """The step that failed and the one that worked. `edited`: files changed in between."""
-        if self._code_failed or (edited and self._failure != "command not found"):
-            return None
-        if not self._words.intersection(command.split()) and len(self._words) > 1:
-            return None
-        steps = _steps(command)
-        added = [step for step in steps if step not in self._steps]
-        if all(step in steps for step in self._steps):
-            prepared = added and all(step[0] in _SET_UP for step in added) and steps[0] in added
-            matters = any(step[0] not in _LOOKING_AROUND for step in self._steps)
-            if prepared and matters and (self._complaint or self._failure in _ENVIRONMENT):
-                return _joined(self._steps), _joined(steps)
-            return None
-        if steps == self._steps[1:] and self._steps[0][0] in (*_SET_UP, "sleep"):
-            refused = (
-                self._steps[0][-1] in self._named
-            )  # say, a `cd` into where the shell already is
-            return (_joined(self._steps), _joined(steps)) if refused else None
-        for old in (step for step in self._steps if step not in steps):
-            for new in added:
-                if self._is_mended(old, new):
-                    return _joined([old]), _joined([new])
-        return None
+    @property
+    def _was_refused(self) -> bool:
+        """The command could not do its work, as opposed to doing it and reporting bad news."""
+        return self._failure in _ENVIRONMENT or bool(self._complaint)
+
+    def _lacked_set_up(self, steps: list[Step], added: list[Step]) -> bool:
+        """Whether the same steps worked after a `cd`, a `source` or the like."""
+        if not added or steps[0] not in added:
+            return False
+        if any(step[0] not in _SET_UP for step in added):
+            return False
+        if all(step[0] in _LOOKING_AROUND for step in self._steps):
+            return False
+        return self._was_refused
 
     def _is_mended(self, old: Step, new: Step) -> bool:
-        if old[0] in _LOOKING_AROUND and not self._complaint and self._failure == "exit code":
+        if len(set(old) - set(new)) > max(2, len(old) // 2):
+            return False
+        if old[0] in _LOOKING_AROUND and self._failure == "exit code" and not self._complaint:
             return False  # a search that found nothing
-        if len(set(old) - set(new)) > max(2, len(old) // 2) or {
-            "--help",
-            "-h",
-            "--version",
-            "help",
-        } & (set(new) - set(old)):
+        if _ASKING_FOR_HELP & (set(new) - set(old)):
             return False
         if _unquoted(old) == _unquoted(new):
-            requoted = _unquoted([token for token in old if token not in new])
-            return self._failure == "syntax error" or bool(self._named & set(_parts(requoted)))
-        changes = [
-            (start, old[start:end], new[new_start:new_end])
-            for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes()
-            if tag != "equal"
-        ]
-        removed = sum(len(gone) for _, gone, _ in changes)
-        if len(changes) > 2 or (removed > len(old) / 2 and len(old) > 1):
+            return self._was_badly_quoted(old, new)
+        changes = _changes(old, new)
+        words_removed = sum(len(change.removed) for change in changes)
+        is_mostly_new = len(old) > 1 and words_removed > len(old) / 2
+        if len(changes) > _MOST_CHANGES or is_mostly_new:
             return False
-        program = next((i for i, token in enumerate(old) if "=" not in token and token != "env"), 0)
-        start, gone, come = changes[0]
-        if start <= program and not (gone and come):  # a wrapper, or a variable
-            at_fault = self._complaint or self._failure in _ENVIRONMENT
-            if gone and self._failure not in ("exit code", "command not found"):
-                return False  # a wrapper is to blame only if it is missing or refuses the command
-            rest_is_kept = all(not more for _, more, _ in changes[1:])
-            wrapper = gone or come
-            plain = len(wrapper) <= 4 and wrapper[0] not in _LOOKING_AROUND
-            return bool(at_fault) and rest_is_kept and plain
-        if not removed:
-            return any(self._asks_for(come[0]) for _, _, come in changes)
-        if start > program and _is_word(gone[:1]) and start <= program + 2 and come:
-            return len(changes) == 1 and self._is_named(gone, come) and _alike(gone, come)
-        looking = old[program] in _LOOKING_AROUND
-        return any(
-            self._explains(*change, at_program=change[0] == program, looking=looking)
-            for change in changes
-        )
+        program_at = _program_position(old)
+        first = changes[0]
+        if first.at <= program_at and not (first.removed and first.added):
+            return self._wrapper_explains(changes)
+        if not words_removed:
+            return any(self._asks_for(change.added[0]) for change in changes)
+        if program_at < first.at <= program_at + 2 and _replaces_a_subcommand(first):
+            return len(changes) == 1 and self._is_a_named_slip(first)
+        is_looking = old[program_at] in _LOOKING_AROUND
+        for change in changes:
+            if self._explains(change, at_program=change.at == program_at, is_looking=is_looking):
+                return True
+        return False
+
+    def _was_badly_quoted(self, old: Step, new: Step) -> bool:
+        if self._failure == "syntax error":
+            return True
+        requoted = [word for word in old if word not in new]
+        return not self._named.isdisjoint(_parts(_unquoted(requoted)))
+
+    def _wrapper_explains(self, changes: list[_Change]) -> bool:
+        """The first change puts a wrapper or a variable before the program, or takes one away."""
+        first, *others = changes
+        if first.removed and self._failure not in ("exit code", "command not found"):
+            return False  # a wrapper is to blame only if it is missing or refuses the command
+        if any(change.removed for change in others):
+            return False
+        wrapper = first.removed or first.added
+        if len(wrapper) > _MOST_WRAPPER_WORDS or wrapper[0] in _LOOKING_AROUND:
+            return False
+        return self._was_refused
+
+    def _explains(self, change: _Change, *, at_program: bool, is_looking: bool) -> bool:
+        """Whether the error accounts for a change."""
+        if not change.removed:
+            return False
+        old_word = _unquoted(change.removed[:1])
+        new_word = _unquoted(change.added[-1:])
+        is_one_word = len(change.removed) == 1
+        replaces_a_path = "/" in old_word + new_word and not old_word.startswith("-")
+        if change.added and replaces_a_path:
+            return is_one_word and old_word in self._complaint and is_path_fix(old_word, new_word)
+        if at_program:
+            is_suggested = not is_looking and new_word in _parts(self._output)
+            return is_suggested or self._was_missing(old_word, change)
+        flags = [word for word in change.removed if word.startswith("-")]
+        if flags:
+            return self._is_named(flags, change.added)
+        if is_looking or not is_one_word:
+            return False
+        if not change.added:  # an argument that the program refused, not one that is missing
+            return old_word in self._output and self._failure != "file not found"
+        return self._is_a_named_slip(change)
+
+    def _was_missing(self, program: str, change: _Change) -> bool:
+        if self._failure not in _MISSING_TOOL or program not in self._output:
+            return False
+        # With no arguments in common, only a like name shows that the task is the same.
+        return len(self._words) > 1 or _is_slight(change)
 
     def _asks_for(self, flag: str) -> bool:
-        pattern = rf"(?<![\w-]){re.escape(flag.partition('=')[0])}(?![\w-])"
-        return flag.startswith("-") and re.search(pattern, self._output) is not None
-
-    def _is_named(self, gone: Step, come: Step) -> bool:
-        dropped = set(_parts(" ".join(gone))) - set(_parts(" ".join(come)))
-        short_flag = len(gone[0]) == 2 and re.search(
-            rf"-[- ']{{0,3}}{re.escape(gone[0][1])}\b", self._complaint
-        )
-        return bool(dropped & self._named or short_flag)
-
-    def _explains(self, _: int, gone: Step, come: Step, *, at_program: bool, looking: bool) -> bool:
-        if not gone:
+        if not flag.startswith("-"):
             return False
-        first, replacement = _unquoted(gone[:1]), _unquoted(come[-1:])
-        if "/" in first + replacement and not first.startswith("-") and come:
-            return len(gone) == 1 and first in self._complaint and is_path_fix(first, replacement)
-        if at_program:
-            missing = self._failure in _MISSING_TOOL and first in self._output
-            missing = missing and (len(self._words) > 1 or _alike(gone, come))
-            return missing or (not looking and replacement in _parts(self._output))
-        if any(token.startswith("-") for token in gone):
-            return self._is_named([t for t in gone if t.startswith("-")], come)
-        if looking or len(gone) > 1:
+        name = re.escape(flag.partition("=")[0])
+        return re.search(rf"(?<![\w-]){name}(?![\w-])", self._output) is not None
+
+    def _is_a_named_slip(self, change: _Change) -> bool:
+        return self._is_named(change.removed, change.added) and _is_slight(change)
+
+    def _is_named(self, removed: list[str], added: list[str]) -> bool:
+        gone = _parts(" ".join(removed)) - _parts(" ".join(added))
+        if gone & self._named:
+            return True
+        if len(removed[0]) != 2:
             return False
-        if not come:  # an argument that the program refused, rather than one that is missing
-            return first in self._output and self._failure != "file not found"
-        return self._is_named(gone, come) and _alike(gone, come)
+        letter = re.escape(removed[0][1])  # as in "invalid option -- 'x'"
+        return re.search(rf"-[- ']{{0,3}}{letter}\b", self._complaint) is not None
 
 
 @lru_cache(maxsize=32)
 def _steps(command: str) -> list[Step]:
-    steps: list[Step] = [[]]
-    for token in re.findall(_TOKEN, bare(command)):
-        if token in ("&&", ";"):
-            steps.append([])
-        else:
-            # The brackets of a subshell belong to no step.
-            steps[-1].append(token if "(" in token and ")" in token else token.strip("()"))
-    return [step for step in steps if step]
+    return written_steps(bare(command))
 
 
 def _joined(steps: list[Step]) -> str:
-    return " && ".join(map(" ".join, steps))
+    return " && ".join(" ".join(step) for step in steps)
 
 
-def _unquoted(tokens: Step) -> str:
-    return re.sub(r"""["'\\]""", "", " ".join(tokens))
+def _changes(old: Step, new: Step) -> list[_Change]:
+    changes = []
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        if tag != "equal":
+            changes.append(_Change(start, old[start:end], new[new_start:new_end]))
+    return changes
 
 
-def _is_word(tokens: Step) -> bool:
-    return bool(tokens) and re.fullmatch(r"[a-z][a-z:-]*", tokens[0]) is not None
+def _program_position(step: Step) -> int:
+    """After any variables that are set for it."""
+    for position, word in enumerate(step):
+        if "=" not in word and word != "env":
+            return position
+    return 0
 
 
-def _alike(gone: Step, come: Step) -> bool:
-    return SequenceMatcher(None, " ".join(gone), " ".join(come)).ratio() >= 0.7
+def _replaces_a_subcommand(change: _Change) -> bool:
+    if not (change.removed and change.added):
+        return False
+    return re.fullmatch(r"[a-z][a-z:-]*", change.removed[0]) is not None
 
 
-def _split(path: str) -> tuple[str, str]:
+def _is_slight(change: _Change) -> bool:
+    return SequenceMatcher(None, " ".join(change.removed), " ".join(change.added)).ratio() >= 0.7
+
+
+def _unquoted(words: list[str]) -> str:
+    return " ".join(words).replace('"', "").replace("'", "").replace("\\", "")
+
+
+def _folder_and_name(path: str) -> tuple[str, str]:
     folder, _, name = path.replace("\\", "/").rpartition("/")
     return folder, name
 
 
-def _parts(text: str) -> list[str]:
-    return [part.strip("-.") for part in re.findall(r"[\w.-]{2,}", text)]
+def _parts(text: str) -> set[str]:
+    return {part.strip("-.") for part in re.findall(r"[\w.-]{2,}", text)}

@@ -52,5 +52,7 @@ def settled(signals: list[Signal]) -> list[Window]:
         if isinstance(signal, Window):
             standing[signal.hashes[-1]] = signal
         elif isinstance(signal, Retraction):
-            standing = {k: w for k, w in standing.items() if w.source_id != signal.source_id}
+            for key, window in list(standing.items()):
+                if window.source_id == signal.source_id:
+                    del standing[key]
     return list(standing.values())

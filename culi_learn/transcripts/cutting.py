@@ -10,5 +10,9 @@ def ends(output: str) -> str:
         return output
     start = output[:_OUTPUT_END_CHARS]
     end = output[-_OUTPUT_END_CHARS:]
-    cut = end.find("\n") + 1 or end.find(" ") + 1 or len(end)
-    return f"{start[: start.rfind(' ') + 1]}\n{end[cut:]}"
+    start = start[: start.rfind(" ") + 1]
+    if "\n" in end:
+        end = end.partition("\n")[2]
+    else:
+        end = end.partition(" ")[2]
+    return f"{start}\n{end}"
