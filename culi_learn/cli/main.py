@@ -14,7 +14,9 @@ def main() -> None:
         from culi_learn.cli.output import fail
 
         fail(str(error), as_json="--json" in sys.argv)
-        sys.exit(error.exit_status if isinstance(error, CuliError) else 1)
+        if isinstance(error, CuliError):
+            sys.exit(error.exit_status)
+        sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)
     finally:
@@ -22,12 +24,13 @@ def main() -> None:
 
 
 def _dispatch(arguments: list[str]) -> None:
-    rest = [argument for argument in arguments[1:] if argument != "--json"]
-    if arguments[:1] == ["scan"] and not any(argument.startswith("-") for argument in rest):
+    paths = [argument for argument in arguments[1:] if argument != "--json"]
+    has_other_flags = any(path.startswith("-") for path in paths)
+    if arguments[:1] == ["scan"] and not has_other_flags:
         # Starting typer takes as long as scanning 60 MB, and a plain scan has nothing to parse.
         from culi_learn.cli.scan_report import run_scan
 
-        run_scan(rest, "--json" in arguments)
+        run_scan(paths, as_json="--json" in arguments)
     else:
         from culi_learn.cli.app import app
 

@@ -19,7 +19,10 @@ class ProgressDisplay:
     def __init__(self) -> None:
         self._next_at = time.monotonic() + _QUIET_SECS
         self._bar: Progress | None = None
-        self._stage, self._done, self._total, self._detail = "Working", 0, 1, ""
+        self._stage = "Working"
+        self._done = 0
+        self._total = 1
+        self._detail = ""
 
     def __enter__(self) -> Self:
         return self
@@ -31,8 +34,11 @@ class ProgressDisplay:
     def step(self, stage: str, done: int, total: int) -> None:
         if (stage, done) != (self._stage, self._done):
             self._detail = ""
-        self._stage, self._done, self._total = stage, done, total
-        if self._bar or self._stage != "Mining" or done:
+        self._stage = stage
+        self._done = done
+        self._total = total
+        awaits_first_call = stage == "Mining" and not done
+        if self._bar or not awaits_first_call:
             self._show()
 
     def heartbeat(self, beat: "Heartbeat") -> None:
@@ -51,9 +57,15 @@ class ProgressDisplay:
                 f"{self._stage} {self._done}/{self._total} {self._detail}".strip(), file=sys.stderr
             )
             return
-        bar = self._bar = self._bar or _start_bar()
-        state = {"completed": self._done, "total": self._total, "detail": self._detail}
-        bar.update(bar.task_ids[0], description=self._stage, **state)  # type: ignore[arg-type]
+        if self._bar is None:
+            self._bar = _start_bar()
+        self._bar.update(
+            self._bar.task_ids[0],
+            description=self._stage,
+            completed=self._done,
+            total=self._total,
+            detail=self._detail,
+        )
 
 
 def _start_bar() -> "Progress":

@@ -1,24 +1,32 @@
 """Run a scan and print its report."""
 
+import math
 from importlib import import_module
-from typing import Any
 
 from culi_learn.cli.output import compact, dollars, print_json, print_table, say
 from culi_learn.cli.progress import ProgressDisplay
 from culi_learn.cli.state import snapshot
 from culi_learn.hosts import discovery, registry
-from culi_learn.reports.scan import report
+from culi_learn.reports.scan.figures import Project, Repeat, Report, Waste
+from culi_learn.reports.scan.report import scan
 from culi_learn.system import config
 from culi_learn.system.home import Home
 from culi_learn.system.text import count, head, one_line
 
 _SHOWN = 6
+_SHOWN_LOOPS = 3
+_SHOWN_FIXES = 4
+_LINE_CHARS = 110
+_BAR_CHARS = 14
 
 
 def run_scan(paths: list[str], as_json: bool) -> None:
     home = Home()
     settings = config.load(home)
-    files = discovery.expand(paths) if paths else discovery.kept_by_hosts()
+    if paths:
+        keys = discovery.expand(paths)
+    else:
+        keys = discovery.kept_by_hosts()
     with snapshot(home) as db, ProgressDisplay() as display:
 
         def step(stage: str, done: int, total: int) -> None:
@@ -27,63 +35,68 @@ def run_scan(paths: list[str], as_json: bool) -> None:
                 for module in ("rich.console", "rich.table"):
                     import_module(module)  # while the other processes still read
 
-        found = report.scan(home, db, settings, files, step)
+        report = scan(home, db, settings, keys, step, shows_all=as_json)
     if as_json:
-        print_json(found)
-    elif found["sessions"]:
-        _show(found)
+        print_json(report.as_json())
+    elif report.sessions:
+        _show(report)
     else:
         say(
             "No sessions found. If they are kept somewhere unusual, give the folder: culi scan PATH"
         )
-    for file in found["unreadable"]:
-        say(f"Unreadable: {file['path']} ({file['cause']})", "yellow", stderr=True)
+    for session in report.unreadable:
+        say(f"Unreadable: {session.path} ({session.cause})", "yellow", stderr=True)
 
 
-def _show(found: dict[str, Any]) -> None:
-    hosts = ", ".join(f"{n:,} {registry.get(host).title}" for host, n in found["hosts"].items())
-    tokens, mining = found["tokens"], found["mining"]
-    say(
-        f"{count(found['sessions'], 'session')} in "
-        f"{count(len(found['projects']), 'project')} ({hosts})",
-        "bold",
-    )
-    say(
-        f"{count(found['turns'], 'turn')} typed · {count(found['tool_calls'], 'tool call')}, "
-        f"{found['failures']:,} failed · {compact(tokens['input'])} tokens in, "
-        f"{compact(tokens['output'])} out"
-    )
-    most = found["projects"][0]["sessions"]
-    rows = (
-        (
-            p["name"],
-            p["sessions"],
-            "▇" * -(-14 * p["sessions"] // most),
-            p["turns"],
-            compact(p["tokens"]),
-        )
-        for p in found["projects"][:_SHOWN]
-    )
-    print_table(("project", ">sessions", "", ">turns", ">tokens"), rows, "Where you work")
-    if found["repeated"]:
-        said = ((r["sessions"], f"“{head(r['text'], 110)}”") for r in found["repeated"][:_SHOWN])
-        print_table((">sessions", "you said"), said, "What you keep repeating")
-    _show_waste("Loops", [w for w in found["wasteful"] if w["loop"]][:3])
-    _show_waste(
-        "Failures, and what fixed them", [w for w in found["wasteful"] if not w["loop"]][:4]
-    )
-    price = f"{count(mining['calls'], 'call')}, about {dollars(mining['estimated_usd'])}"
-    say(f"\nMining all of it: {price} on {mining['model']}.", "bold")
+def _show(report: Report) -> None:
+    _show_totals(report)
+    _show_projects(report.projects[:_SHOWN])
+    _show_repeats(report.repeated[:_SHOWN])
+    loops = [waste for waste in report.wasteful if waste.loop]
+    fixes = [waste for waste in report.wasteful if not waste.loop]
+    _show_waste("Loops", loops[:_SHOWN_LOOPS])
+    _show_waste("Failures, and what fixed them", fixes[:_SHOWN_FIXES])
+    mining = report.mining
+    price = f"{count(mining.calls, 'call')}, about {dollars(mining.estimated_usd)}"
+    say(f"\nMining all of it: {price} on {mining.model}.", "bold")
     say("  culi learn --from-start --ignore-caps   learn from this history", "dim")
     say("  culi install                            learn from each new session", "dim")
 
 
-def _show_waste(title: str, findings: list[dict[str, Any]]) -> None:
-    if findings:
+def _show_totals(report: Report) -> None:
+    hosts = ", ".join(f"{n:,} {registry.get(host).title}" for host, n in report.hosts.items())
+    projects = count(len(report.projects), "project")
+    say(f"{count(report.sessions, 'session')} in {projects} ({hosts})", "bold")
+    say(
+        f"{count(report.turns, 'turn')} typed · {count(report.tool_calls, 'tool call')}, "
+        f"{report.failures:,} failed · {compact(report.tokens.input)} tokens in, "
+        f"{compact(report.tokens.output)} out"
+    )
+
+
+def _show_projects(projects: list[Project]) -> None:
+    most = projects[0].sessions
+    rows = []
+    for project in projects:
+        bar = "▇" * math.ceil(_BAR_CHARS * project.sessions / most)
+        rows.append((project.name, project.sessions, bar, project.turns, compact(project.tokens)))
+    print_table(("project", ">sessions", "", ">turns", ">tokens"), rows, "Where you work")
+
+
+def _show_repeats(repeats: list[Repeat]) -> None:
+    rows = []
+    for repeat in repeats:
+        rows.append((repeat.sessions, f"“{head(repeat.text.redacted(), _LINE_CHARS)}”"))
+    if rows:
+        print_table((">sessions", "you said"), rows, "What you keep repeating")
+
+
+def _show_waste(title: str, wastes: list[Waste]) -> None:
+    if wastes:
         say("\n" + title, "bold cyan")
-    for found in findings:
-        cost = f"{found['times']}× {found['failure']}, {compact(found['wasted_tokens'])} tokens"
-        say(f"  {cost}, in {found['project']}", "dim")
-        say(f"    ✗ {head(one_line(found['failed']), 110)}", "red")
-        if found["worked"]:
-            say(f"    ✓ {head(found['worked'], 110)}", "green")
+    for waste in wastes:
+        cost = f"{waste.times}× {waste.failure}, {compact(waste.wasted_tokens)} tokens"
+        say(f"  {cost}, in {waste.project}", "dim")
+        say(f"    ✗ {head(one_line(waste.failed.redacted()), _LINE_CHARS)}", "red")
+        if waste.worked:
+            say(f"    ✓ {head(waste.worked.redacted(), _LINE_CHARS)}", "green")

@@ -11,7 +11,7 @@ from typing import Any
 
 from culi_learn.redaction.redact import Redactor
 from culi_learn.signals.calls import LOOP_REPEATS, CallWatcher, Finding
-from culi_learn.signals.credential_requests import RequestWatcher
+from culi_learn.signals.credential_requests import Listener, RequestWatcher
 from culi_learn.signals.cues import is_acknowledgement, wording_cue
 from culi_learn.signals.pasted import trim
 from culi_learn.signals.window import AlsoKnownAs, Kind, Retraction, Signal, Window
@@ -33,10 +33,10 @@ class WindowBuilder:
     def __init__(self, state: Memory | None = None, redact: Redact | None = None) -> None:
         self._memory: Memory = copy.deepcopy(state or {})
         self.signals: list[Signal] = []
-        self._requests: RequestWatcher | None = None
+        self.listener: Listener | None = None
         if redact is None:
             redact = Redactor(self._memory.setdefault("secrets", []))
-            self._requests = RequestWatcher(self._memory, redact)
+            self.listener = RequestWatcher(self._memory, redact)
         self.redact: Redact = redact
         self.calls = CallWatcher(self._memory, self.redact)
         self._said: dict[str, int] = self._memory.setdefault("said", {})
@@ -95,16 +95,16 @@ class WindowBuilder:
     def on_agent_text(self, event: events.AgentText) -> None:
         self._agent_text = event.text
         self._agent_action = ""
-        if self._requests:
-            self._requests.agent_said(event.text)
+        if self.listener:
+            self.listener.agent_said(event.text)
 
     def on_question(self, event: events.Question) -> None:
-        if self._requests:
-            self._requests.tool_asked(event)
+        if self.listener:
+            self.listener.tool_asked(event)
 
     def on_answer(self, event: events.Answer) -> None:
-        if self._requests:
-            self._requests.tool_answered(event)
+        if self.listener:
+            self.listener.tool_answered(event)
 
     def on_rejection(self, event: events.Rejection) -> None:
         self._agent_action = event.target
@@ -121,41 +121,42 @@ class WindowBuilder:
 
     def on_call(self, call: events.ToolCall) -> None:
         self._agent_action = call.target
-        if self._requests:
-            self._requests.agent_called(call)
+        if self.listener:
+            self.listener.agent_called(call)
         found = self.calls.see(call)
         if found is not None:
-            self.signals.append(self._window_of(found))
+            self.signals.append(self.call_window(call, found))
 
     def on_turn(self, turn: events.Turn) -> None:
         self.calls.new_turn()
         self._memory["turns"] = self.turns + 1
         # Before anything else: a PIN passes for an acknowledgement, and must be remembered.
-        if self._requests and turn.via != "answer":
-            self._requests.person_said(turn.text)
+        if self.listener and turn.via != "answer":
+            self.listener.person_said(turn.text)
         if is_acknowledgement(turn.text):
             self._memory.pop("cue", None)
             return
+        self.signals.append(self.turn_window(turn))
+
+    def turn_window(self, turn: events.Turn) -> Window:
         said, pasted = trim(self._redacted(turn.text))
         cue = self._cue_for(said)
         before = self._take_agent_context()
-        self.signals.append(
-            Window(
-                kind="turn",
-                source_id=turn.id,
-                hashes=self._hashes(turn),
-                session=self.session,
-                at=_seconds(turn.at),
-                branch=self._memory.get("branch", ""),
-                cue=cue,
-                opening=self.turns == 1 and not before,
-                said=said,
-                pasted=pasted,
-                before=before,
-            )
+        return Window(
+            kind="turn",
+            source_id=turn.id,
+            hashes=self._hashes(turn),
+            session=self.session,
+            at=_seconds(turn.at),
+            branch=self._memory.get("branch", ""),
+            cue=cue,
+            opening=self.turns == 1 and not before,
+            said=said,
+            pasted=pasted,
+            before=before,
         )
 
-    def _window_of(self, found: Finding) -> Window:
+    def call_window(self, call: events.ToolCall, found: Finding) -> Window:
         kind: Kind = "fix"
         if found.repeats >= LOOP_REPEATS:
             kind = "loop"
@@ -168,7 +169,7 @@ class WindowBuilder:
             source_id=found.id,
             hashes=(digest(found.id, scope, found.failure),),
             session=self.session,
-            at=_seconds(found.at),
+            at=_seconds(call.at),
             branch=self._memory.get("branch", ""),
             cue=kind,
             failed=found.failed,

@@ -30,7 +30,6 @@ class Finding(NamedTuple):
     """A fix or a loop. A loop that grows is reported again under the same id."""
 
     id: str
-    at: str
     failed: str
     worked: str
     error: str
@@ -119,7 +118,7 @@ class CallWatcher:
         remember(self._failures, key, failure, _MAX_FAILURES)
         if failure["repeats"] < LOOP_REPEATS:
             return None
-        return _finding(failure, call.at, failed=bare(target), worked="")
+        return _finding(failure, failed=bare(target), worked="")
 
     def _fixed(self, call: ToolCall) -> Finding | None:
         """The latest failure that this call fixes. Any that it settles are forgotten."""
@@ -135,7 +134,7 @@ class CallWatcher:
                     is_settled = True  # it works now, unchanged
                 elif fix := _fix(failure, call, target):
                     is_settled = True
-                    found = found or _finding(failure, call.at, fix.failed, fix.worked)
+                    found = found or _finding(failure, fix.failed, fix.worked)
             if is_settled:
                 del self._failures[key]
         return found
@@ -153,7 +152,6 @@ class CallWatcher:
             return None
         return Finding(
             id=first_id,
-            at=call.at,
             failed=_shown(self._redact(call.target)),
             worked="",
             error="",
@@ -191,10 +189,9 @@ def _still_fails(failure: _Failure, output: str) -> bool:
     return bool(failure["error"]) and failure["error"].rstrip("…") in output
 
 
-def _finding(failure: _Failure, at: str, failed: str, worked: str) -> Finding:
+def _finding(failure: _Failure, failed: str, worked: str) -> Finding:
     return Finding(
         id=failure["id"],
-        at=at,
         failed=_shown(failed),
         worked=worked,
         error=failure["error"],

@@ -5,6 +5,7 @@ reply is stored but checksums.
 """
 
 import re
+from typing import Protocol
 
 from culi_learn.language.words import sentences
 from culi_learn.redaction.credential_words import names_credential, names_password
@@ -24,6 +25,16 @@ _PROMPT_FAILURE = (
     r"(?i): ?$|required|could not read|unable to read|not supplied|no password|incorrect|failed"
     r"|denied|invalid"
 )
+
+
+class Listener(Protocol):
+    """Is told of all that can ask for a credential or give one."""
+
+    def agent_said(self, text: str) -> None: ...
+    def agent_called(self, call: events.ToolCall) -> None: ...
+    def person_said(self, text: str) -> None: ...
+    def tool_asked(self, question: events.Question) -> None: ...
+    def tool_answered(self, answer: events.Answer) -> None: ...
 
 
 class RequestWatcher:

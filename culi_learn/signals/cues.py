@@ -48,21 +48,21 @@ _WORDING = {
 _PUNCTUATION = str.maketrans("’" + '.,;:!?()"*`，。！？', "'" + " " * 15)
 _ASCII_PUNCTUATION = bytes(_PUNCTUATION.get(code, code) for code in range(256))
 _LONGEST_ACKNOWLEDGEMENT = 60
-_MOST_PHRASE_WORDS = 3
 
 
 class _Cue(NamedTuple):
     name: str
-    phrases: frozenset[str]
-    first_words: frozenset[str]  # of the phrases
+    phrases: dict[str, list[str]]  # by their first word, each with a space at either end
     unspaced: list[str]
 
 
 def _cue(name: str) -> _Cue:
     spaced, unspaced = _WORDING[name]
-    phrases = frozenset(spaced.split())
-    first_words = frozenset(phrase.partition("_")[0] for phrase in phrases)
-    return _Cue(name, phrases, first_words, unspaced.split())
+    phrases: dict[str, list[str]] = {}
+    for phrase in spaced.split():
+        words = phrase.split("_")
+        phrases.setdefault(words[0], []).append(f" {' '.join(words)} ")
+    return _Cue(name, phrases, unspaced.split())
 
 
 _CUES = [_cue(name) for name in _WORDING]
@@ -92,7 +92,7 @@ def wording_cue(text: str) -> str:
     for cue in _CUES:
         if not text.isascii() and any(piece in text for piece in cue.unspaced):
             return cue.name
-        if not cue.first_words.isdisjoint(words) and _has_phrase(words, cue):
+        if _has_phrase(words, cue):
             return cue.name
     if words and words[0] in _OPENS_A_CORRECTION:
         return "correction"
@@ -102,10 +102,12 @@ def wording_cue(text: str) -> str:
 
 
 def _has_phrase(words: list[str], cue: _Cue) -> bool:
-    for at, word in enumerate(words):
-        if word not in cue.first_words:
-            continue
-        for length in range(1, _MOST_PHRASE_WORDS + 1):
-            if "_".join(words[at : at + length]) in cue.phrases:
+    first_words = cue.phrases.keys() & words
+    if not first_words:
+        return False
+    spaced = f" {' '.join(words)} "
+    for word in first_words:
+        for phrase in cue.phrases[word]:
+            if phrase in spaced:
                 return True
     return False

@@ -148,7 +148,8 @@ class FailedCommand:
         return self._was_refused
 
     def _is_mended(self, old: Step, new: Step) -> bool:
-        if len(set(old) - set(new)) > max(2, len(old) // 2):
+        words_gone = len(set(old) - set(new))
+        if words_gone > max(2, len(old) // 2):
             return False
         if old[0] in _LOOKING_AROUND and self._failure == "exit code" and not self._complaint:
             return False  # a search that found nothing
@@ -156,10 +157,12 @@ class FailedCommand:
             return False
         if _unquoted(old) == _unquoted(new):
             return self._was_badly_quoted(old, new)
+        most_removed = max(1, len(old) / 2)
+        if words_gone > most_removed:
+            return False  # known without the cost of lining the words up
         changes = _changes(old, new)
         words_removed = sum(len(change.removed) for change in changes)
-        is_mostly_new = len(old) > 1 and words_removed > len(old) / 2
-        if len(changes) > _MOST_CHANGES or is_mostly_new:
+        if len(changes) > _MOST_CHANGES or words_removed > most_removed:
             return False
         program_at = _program_position(old)
         first = changes[0]

@@ -13,11 +13,12 @@ from culi_learn.transcripts.shapes import Shape
 from culi_learn.transcripts.source import Unreadable
 
 Parsed = dict[str, Any]
+Block = bytes | memoryview  # whole lines
 
 MAX_RECORD_BYTES = 64 * 2**20
 MAX_RECORD_VALUES = 2_000_000  # each takes far more memory than its bytes
 OVERSIZED = "over 64 MB or two million values"
-_BLOCK_BYTES = 2**19
+_BLOCK_BYTES = 2**18  # its records stay in the CPU's cache until they are used
 _LONG_LINE_BYTES = 2**21  # a block and this much more cannot pass either limit
 _FINGERPRINT_BYTES = 4096
 _REFUSED = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
@@ -54,7 +55,7 @@ class Records:
         self.offset = len(data)
         return objects[0]
 
-    def blocks(self, until: float) -> Iterator[bytes]:
+    def blocks(self, until: float) -> Iterator[Block]:
         """The lines that start before `until`, many at a time.
 
         The first blocks are small, so that an excluded session is stopped at its start.
@@ -63,38 +64,31 @@ class Records:
         self._file.seek(start)
         while self.offset < until:
             size = int(min(self.offset - start, _BLOCK_BYTES, until - self.offset - 1))
-            block = self._file.read(size) + self._file.readline(_LONG_LINE_BYTES)
-            end = block.rfind(b"\n") + 1
+            data = self._file.read(size)
+            end = data.rfind(b"\n") + 1
             if end:
                 self.offset += end
-                yield block[:end]
-            if block.endswith(b"\n"):
-                continue
-            line = block[end:]
-            if len(line) >= _LONG_LINE_BYTES:
-                line = self._long_line(len(line))
-                if not line:
-                    continue
-            is_whole = line.endswith(b"\n")
-            if not is_whole and not (line and _objects_in(line) is not None):
-                return  # the file ends here, or the host is still writing this line
+                yield memoryview(data)[:end]
+            line = self._completed(data[end:])
+            if line is None:
+                return
             self.offset += len(line)
             yield line
 
-    def parse(self, block: bytes) -> list[Parsed]:
+    def parse(self, block: Block) -> list[Parsed]:
         """For a block whose host is not known yet."""
         parsed = []
         for line in io.BytesIO(block):
             parsed += self._parse_line(line)
         return parsed
 
-    def decode(self, block: bytes, shape: Shape[Any]) -> list[Any]:
+    def decode(self, block: Block, shape: Shape[Any]) -> list[Any]:
         try:
             return shape.decoder.decode_lines(block)
         except _REFUSED:
             return self._decode_each_line(block, shape)
 
-    def _decode_each_line(self, block: bytes, shape: Shape[Any]) -> list[Any]:
+    def _decode_each_line(self, block: Block, shape: Shape[Any]) -> list[Any]:
         records = []
         for line in io.BytesIO(block):
             try:
@@ -109,6 +103,19 @@ class Records:
             self.malformed += 1
             return []
         return objects
+
+    def _completed(self, start: bytes) -> bytes | None:
+        """The line that begins with these bytes. None at the file's end."""
+        line = start + self._file.readline(_LONG_LINE_BYTES)
+        if len(line) >= _LONG_LINE_BYTES and not line.endswith(b"\n"):
+            line = self._long_line(len(line))
+            if not line:
+                return b""
+        if line.endswith(b"\n"):
+            return line
+        if not line or _objects_in(line) is None:  # the host may still be writing it
+            return None
+        return line
 
     def _long_line(self, size: int) -> bytes:
         """Measure the rest of a line before holding it. One past a limit is skipped, giving b""."""

@@ -4,42 +4,50 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from culi_learn.language.words import sentences, terms
+from culi_learn.reports.scan.figures import Repeat
+from culi_learn.reports.scan.found import Found, Terms
 from culi_learn.signals.cues import wording_cue
-from culi_learn.signals.pasted import GAP
-from culi_learn.signals.window import Window
 
-_LONGEST_TURN_CHARS = 600  # longer turns that recur are templates
+_FEWEST_TERMS = 3  # in a sentence that does not sound like a rule
 _CUE_WEIGHT = {"standing": 5, "correction": 4, "": 1}
 
 
-class Repeat(NamedTuple):
-    text: str
-    sessions: int
-    times: int
+class _Saying(NamedTuple):
+    sentence: str
+    found: Found
 
 
-def repeated_instructions(windows: Iterable[Window]) -> list[Repeat]:
+class _Ranked(NamedTuple):
+    weight: int
+    turns: frozenset[tuple[str, ...]]
+    repeat: Repeat
+
+
+def repeated_instructions(everything: Iterable[Found]) -> list[Repeat]:
     """Sentences typed in two sessions or more, those that sound like rules first."""
-    groups: dict[frozenset[str], list[tuple[str, Window]]] = defaultdict(list)
-    for window in windows:
-        if len(window.said) <= _LONGEST_TURN_CHARS:
-            for sentence in sentences(window.said):
-                key = frozenset(terms(sentence)) - {"no", "ok", "yes", "now"}
-                if key and GAP not in sentence and not sentence.endswith(("?", ":")):
-                    groups[key].append((sentence, window))
     ranked = []
-    for key, said in groups.items():
-        if len(said) > 1 and (sessions := len({window.session for _, window in said})) > 1:
-            text = said[0][0]
-            cue = wording_cue(text)
-            if cue or len(key) >= 3:
-                turns = frozenset(window.hashes for _, window in said)
-                ranked.append(
-                    (sessions * _CUE_WEIGHT[cue], turns, Repeat(text, sessions, len(said)))
-                )
+    for key_terms, sayings in _by_terms(everything).items():
+        if len(sayings) < 2:
+            continue
+        sessions = len({saying.found.session for saying in sayings})
+        first = sayings[0]
+        cue = wording_cue(first.sentence)
+        if sessions > 1 and (cue or len(key_terms) >= _FEWEST_TERMS):
+            quote = first.found.quote(first.sentence)
+            turns = frozenset(saying.found.window.hashes for saying in sayings)
+            repeat = Repeat(quote, sessions, times=len(sayings))
+            ranked.append(_Ranked(sessions * _CUE_WEIGHT[cue], turns, repeat))
+    ranked.sort(key=lambda entry: entry.weight, reverse=True)
     # Sentences that always come together are one instruction.
     best: dict[object, Repeat] = {}
-    for _, turns, repeat in sorted(ranked, key=lambda entry: -entry[0]):
-        best.setdefault(turns, repeat)
+    for entry in ranked:
+        best.setdefault(entry.turns, entry.repeat)
     return list(best.values())
+
+
+def _by_terms(everything: Iterable[Found]) -> dict[Terms, list[_Saying]]:
+    groups = defaultdict(list)
+    for found in everything:
+        for key_terms, sentence in found.instructions:
+            groups[key_terms].append(_Saying(sentence, found))
+    return groups

@@ -1,6 +1,7 @@
-"""What one transcript adds to the report. This runs in the scan's worker processes."""
+"""What one session adds to the report. This runs in the scan's worker processes."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -8,6 +9,9 @@ from culi_learn.hosts.transcript import open_session
 from culi_learn.privacy import forks
 from culi_learn.privacy.excluding_builder import GuardedBuilder
 from culi_learn.privacy.exclusions import Excluded, Exclusions
+from culi_learn.reports.scan.found import Found, found_in
+from culi_learn.reports.scan.quoting import SessionSecrets, Trail
+from culi_learn.signals.calls import Finding
 from culi_learn.signals.window import Window, settled
 from culi_learn.system.place import Place, locate
 from culi_learn.transcripts import events
@@ -17,26 +21,33 @@ cached_locate = cache(locate)
 
 
 class Tally(NamedTuple):
-    path: str
-    problem: str = ""  # why it is unreadable
-    host: str = ""
-    started_in: str = ""
-    remote: str = ""
-    turns: int = 0
-    tool_calls: int = 0
-    failures: dict[str, int] = {}  # noqa: RUF012 (never changed)
-    input_tokens: int = 0
-    output_tokens: int = 0
-    windows: tuple[Window, ...] = ()  # not redacted
+    key: str
+    host: str
+    started_in: str
+    remote: str
+    turns: int
+    tool_calls: int
+    failures: Counter[str]
+    input_tokens: int
+    output_tokens: int
+    found: list[Found]
+
+
+class Skipped(NamedTuple):
+    key: str
+    problem: str = ""  # why it is unreadable; an excluded or empty session has none
 
 
 class _Counting(GuardedBuilder):
     def __init__(self, excluded: Exclusions) -> None:
-        # A scan stores and sends nothing, so only the few lines that it shows are redacted.
         # Finding a folder's repository is left to the parent, unless some project is ignored.
-        ignores = excluded.ignored.folders
-        place_of = cached_locate if ignores else lambda folder, _: Place(folder, [])
+        place_of: Callable[[str, str], Place] = _plain_folder
+        if excluded.ignored.folders:
+            place_of = cached_locate
+        # A scan stores and sends nothing, so only the few lines that it shows are redacted.
         super().__init__(excluded, place_of, redact=str)
+        self.trail = Trail()
+        self.listener = self.trail
         self.disabled_hashes = forks.disabled_hashes(excluded)
         self.rejections = 0
         self.usage: dict[str, events.TokenUsage] = {}
@@ -49,27 +60,46 @@ class _Counting(GuardedBuilder):
         self.rejections += 1
         super().on_rejection(event)
 
+    def turn_window(self, turn: events.Turn) -> Window:
+        window = super().turn_window(turn)
+        self.trail.sources[window.hashes] = [turn.text]
+        return window
 
-def tally(path: str, excluded: Exclusions) -> Tally:
-    """A tally with no host and no problem is of an excluded or empty file."""
+    def call_window(self, call: events.ToolCall, found: Finding) -> Window:
+        window = super().call_window(call, found)
+        sources = [call.target]
+        if found.worked:
+            sources.append(self.trail.failed_target(found.id))
+        self.trail.sources[window.hashes] = sources
+        return window
+
+
+def tally(key: str, excluded: Exclusions) -> Tally | Skipped:
     try:
-        excluded.check_names(path)
+        excluded.check_names(key)
         seen = _Counting(excluded)
-        with open_session(path) as reading:
+        with open_session(key) as reading:
             reading.read(seen.feed)
     except Excluded:
-        return Tally(path)
+        return Skipped(key)
     except (Unreadable, OSError) as error:
-        return Tally(path, str(error))
+        return Skipped(key, str(error))
+    if not reading.host:
+        return Skipped(key)
+    secrets = SessionSecrets(seen.trail)
     return Tally(
-        path,
+        key=key,
         host=reading.host,
         started_in=seen.started_in,
         remote=seen.remote,
         turns=seen.turns,
         tool_calls=seen.calls.seen + seen.rejections,
-        failures=dict(seen.calls.classes + Counter({"user rejected": seen.rejections})),
+        failures=seen.calls.classes + Counter({"user rejected": seen.rejections}),
         input_tokens=sum(usage.input_tokens for usage in seen.usage.values()),
         output_tokens=sum(usage.output_tokens for usage in seen.usage.values()),
-        windows=tuple(w._replace(session=w.session or path) for w in settled(seen.signals)),
+        found=[found_in(key, window, secrets) for window in settled(seen.signals)],
     )
+
+
+def _plain_folder(folder: str, remote: str) -> Place:
+    return Place(folder, [])
