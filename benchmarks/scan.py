@@ -11,6 +11,7 @@ def main(corpus: str, shared: str, headroom_python: str) -> None:
     commands: dict[str, Command] = {
         "parse_floor.py": [sys.executable, Path(shared, "tools", "parse_floor.py"), corpus],
         "culi scan": [BIN / "culi", "scan", corpus],
+        "culi scan --json": [BIN / "culi", "scan", "--json", corpus],
         "headroom, scanner only": [
             headroom_python,
             Path(__file__).parent / "headroom_scan.py",

@@ -140,7 +140,8 @@ class WindowBuilder:
 
     def turn_window(self, turn: events.Turn) -> Window:
         said, pasted = trim(self._redacted(turn.text))
-        cue = self._cue_for(said)
+        cue = self._memory.pop("cue", "") or self.cue_in(said)
+        remember(self._said, _said_key(said), 0, _MAX_SAID)
         before = self._take_agent_context()
         return Window(
             kind="turn",
@@ -180,12 +181,11 @@ class WindowBuilder:
             wasted_tokens=found.wasted_tokens,
         )
 
-    def _cue_for(self, said: str) -> str:
-        key = str(checksum(said.casefold()))
-        cue: str = self._memory.pop("cue", "") or wording_cue(said)
-        if not cue and key in self._said and len(said) > _REPEAT_CHARS:
-            cue = "repeated"
-        remember(self._said, key, 0, _MAX_SAID)
+    def cue_in(self, said: str) -> str:
+        """For a turn that follows no rejection or interruption."""
+        cue = wording_cue(said)
+        if not cue and len(said) > _REPEAT_CHARS and _said_key(said) in self._said:
+            return "repeated"
         return cue
 
     def _redacted(self, text: str) -> str:
@@ -217,6 +217,10 @@ class WindowBuilder:
         text = one_line(self.redact(self._agent_text)[-600:])
         action = one_line(self.redact(self._agent_action)[:600])
         return tail(text, _CONTEXT_CHARS), head(action, _ACTION_CHARS)
+
+
+def _said_key(said: str) -> str:
+    return str(checksum(said.casefold()))
 
 
 def _seconds(timestamp: str) -> float:

@@ -96,6 +96,8 @@ class FailedCommand:
                 return Fix(_joined(self._steps), _joined(steps))
             return None
         for old in dropped:
+            if self._found_nothing(old):
+                continue
             for new in added:
                 if self._is_mended(old, new):
                     return Fix(" ".join(old), " ".join(new))
@@ -147,13 +149,15 @@ class FailedCommand:
             return False
         return self._was_refused
 
+    def _found_nothing(self, step: Step) -> bool:
+        """A search says so by its exit code, and is no mistake."""
+        return step[0] in _LOOKING_AROUND and self._failure == "exit code" and not self._complaint
+
     def _is_mended(self, old: Step, new: Step) -> bool:
-        words_gone = len(set(old) - set(new))
+        words_gone = len(set(old).difference(new))
         if words_gone > max(2, len(old) // 2):
             return False
-        if old[0] in _LOOKING_AROUND and self._failure == "exit code" and not self._complaint:
-            return False  # a search that found nothing
-        if _ASKING_FOR_HELP & (set(new) - set(old)):
+        if not _ASKING_FOR_HELP.intersection(new).issubset(old):
             return False
         if _unquoted(old) == _unquoted(new):
             return self._was_badly_quoted(old, new)

@@ -13,6 +13,7 @@ from culi_learn.transcripts.file_reading import FileReading
 from culi_learn.transcripts.source import START, Bookmark, NotAFile, Stamp, Unreadable
 
 _SUFFIX = ".jsonl"
+_BUFFER_BYTES = 2**15
 
 
 class FileSessions:
@@ -112,7 +113,7 @@ class FileSessions:
         for packing in self._packings:
             if path.endswith(packing.suffix):
                 return packing.open(path)
-        return open(path, "rb")
+        return open(path, "rb", buffering=_BUFFER_BYTES)
 
 
 def files_below(folder: str) -> Iterator[str]:

@@ -49,7 +49,10 @@ class Shape(Generic[F]):
     def fit(self, parsed: object) -> F:
         if not isinstance(parsed, dict):
             return self._kind()
-        return cast(F, _fit_fields(parsed, self._kind))
+        try:
+            return msgspec.convert(parsed, self._kind)
+        except msgspec.ValidationError:
+            return cast(F, _fit_fields(parsed, self._kind))
 
 
 def text_of(content: Content) -> str:

@@ -60,6 +60,9 @@ class _Counting(GuardedBuilder):
         self.rejections += 1
         super().on_rejection(event)
 
+    def cue_in(self, said: str) -> str:
+        return ""  # these cues set only the order of mining
+
     def turn_window(self, turn: events.Turn) -> Window:
         window = super().turn_window(turn)
         self.trail.sources[window.hashes] = [turn.text]
