@@ -36,7 +36,8 @@ def dictated(prompt: str) -> str:
     """The words after a leading `remember:`, up to a line that begins something new."""
     if not prompt[:_PREFIX_CHARS].lower().startswith(DICTATION):
         return ""
-    lines = iter(prompt[_PREFIX_CHARS:_MAX_READ_CHARS].strip().splitlines())
+    # Redacted before its lines are joined, since a line's end can mark a secret.
+    lines = iter(redact(prompt[_PREFIX_CHARS:_MAX_READ_CHARS]).strip().splitlines())
     card = next(lines, "").strip()
     after_blank_line = False
     for line in lines:

@@ -11,6 +11,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from culi_learn.documents.marked_block import plain
+from culi_learn.language.headings import FORBIDDING
+from culi_learn.redaction.redact import redact
 from culi_learn.system.text import one_line
 
 _MAX_FRONT_MATTER_CHARS = 20_000
@@ -18,11 +20,6 @@ _MAX_FRONT_MATTER_CHARS = 20_000
 _FRONT_MATTER_OPENING = re.compile(r"\s*---[ \t]*\n(?=\s*(?:#.*\n\s*)*[\w\"' -]+:)")
 _FRONT_MATTER_CLOSING = re.compile(r"(?m)^---[ \t]*$")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
-# Under such a heading a bullet means its opposite.
-_FORBIDDING = re.compile(
-    r"(?i)\b(?:don[’']?ts?|not|never|avoid\w*|forbidden|prohibited|banned|anti-?patterns?|bad"
-    r"|wrong|deprecated|nicht|niemals|jamais|nunca)\b|禁止|不要|금지"
-)
 
 
 @dataclass(frozen=True)
@@ -76,7 +73,7 @@ def bullets(body: str) -> Iterator[Bullet]:
         if token.type != "inline":
             continue
         # Text stands between the tokens that open and close its heading or paragraph.
-        text = one_line(plain(token.content))
+        text = one_line(redact(plain(token.content)))  # a line's end can mark a secret
         opener = tokens[index - 1]
         starts_an_item = _type_at(tokens, index - 2) == "list_item_open"
         precedes_a_list = _type_at(tokens, index + 2).endswith("list_open")
@@ -121,7 +118,7 @@ def _line_of(token: Token) -> int:
 def _with_heading(headings: dict[str, str], tag: str, text: str) -> dict[str, str]:
     """A heading ends those of its own level and below: h2 ends h2 and h3."""
     in_force = {higher: lead for higher, lead in headings.items() if higher < tag}
-    if _FORBIDDING.search(text):
+    if FORBIDDING.search(text):
         in_force[tag] = _as_lead(text)
     return in_force
 
@@ -131,7 +128,7 @@ def _introduces(text: str) -> bool:
     if bare.endswith((":", "：")):
         return True
     is_a_sentence = bare.endswith((".", "!", "。"))
-    return not is_a_sentence and _FORBIDDING.search(bare) is not None
+    return not is_a_sentence and FORBIDDING.search(bare) is not None
 
 
 def _as_lead(text: str) -> str:

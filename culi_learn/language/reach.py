@@ -1,4 +1,4 @@
-"""Whether the person said that something holds beyond this project."""
+"""Words that say how far a rule reaches: this project, or all of them."""
 
 import re
 
@@ -18,8 +18,13 @@ _EVERYWHERE = (
     r"|모든 ?프로젝트"
 )
 _ALL_OVER_THIS_ONE = r"(?i)\b(?:everywhere|anywhere|globally) (?:\w+ ){0,2}(?:this|the|our|here)\b"
+_THIS_PROJECT = r"(?i),?\s+(?:(?:in|for) this (?:repo|repository|project|codebase)\b|here(?=\W*$))"
 
 
 def says_everywhere(said: str) -> bool:
     beyond_this_project = re.sub(_ALL_OVER_THIS_ONE, "", said)
     return re.search(_EVERYWHERE, beyond_this_project) is not None
+
+
+def without_this_project(text: str) -> str:
+    return re.sub(_THIS_PROJECT, "", text)

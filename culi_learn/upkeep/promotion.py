@@ -6,7 +6,7 @@ from statistics import fmean
 
 from culi_learn.cards import creation
 from culi_learn.cards.holds import Hold
-from culi_learn.language.places import without_this_project
+from culi_learn.language.reach import without_this_project
 from culi_learn.language.stance import is_near_duplicate, stance
 from culi_learn.run import Run
 from culi_learn.store.card import Card, Origin

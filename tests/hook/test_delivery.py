@@ -399,3 +399,8 @@ def test_the_fix_for_a_script_does_not_fire_for_a_namesake(world):
 
     assert "with bash" in running("scripts/test.sh")
     assert not running("vendor/test.sh")
+
+
+def test_a_secret_at_the_end_of_a_dictated_line_is_not_stored(world):
+    assert "then" in world.prompt("remember: log in with password: swordfish\nthen run it").notice
+    assert b"swordfish" not in world.stored_bytes()

@@ -172,3 +172,9 @@ def test_a_bad_file_is_refused_with_its_cause(world, repo, content, cause):
     (repo / "file.md").write_bytes(content)
     done = world.culi("import", "file.md")
     assert done.returncode == 2 and cause in done.stderr and not world.cards()
+
+
+def test_a_secret_at_the_end_of_a_bullets_first_line_is_not_stored(world):
+    (world.project / "CLAUDE.md").write_text("- Log in with password: swordfish\n  then run it\n")
+    assert world.json("import", "CLAUDE.md")["added"] == 1
+    assert b"swordfish" not in world.stored_bytes()
