@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from culi_learn.hosts import discovery
-from culi_learn.hosts.transcript import source_of
+from culi_learn.hosts.transcript import stamp_of
 from culi_learn.privacy import sightings
 from culi_learn.privacy.sightings import IN_SIGHT_SECS, Sighting
 from culi_learn.queue import inbox
@@ -45,39 +45,41 @@ def sweep(home: Home, db: Database, queued: Collection[str], *, automatic: bool)
         may_have_news = automatic and not sighting.closed_at
         if sighting.is_ignored or not (may_have_news or sighting.transcript in queued):
             continue
-        try:
-            for job in _jobs_of(sighting):
-                stamp = _stamp(job.key).text
-                if job.key not in queued and stamps.get(job.key) != stamp:
-                    added.append(inbox.add(home, job))
-            _close_if_idle(home, sighting)
-        except (FileNotFoundError, PermissionError):
+        stamp = stamp_of(sighting.transcript)
+        if stamp is None:
             continue  # not written yet, or in another container
+        session = Job(
+            sighting.transcript, sighting.session_id, live=not sighting.closed_at, automatic=True
+        )
+        for job, current in [(session, stamp), *_subagents(session, sighting)]:
+            if job.key not in queued and stamps.get(job.key) != current.text:
+                added.append(inbox.add(home, job))
+        _close_if_idle(home, sighting, stamp)
     return added
 
 
-def _jobs_of(sighting: Sighting) -> list[Job]:
-    live = not sighting.closed_at
-    session = Job(sighting.transcript, sighting.session_id, live=live, automatic=True)
-    jobs = [session]
+def _subagents(session: Job, sighting: Sighting) -> list[tuple[Job, Stamp]]:
     since = sighting.last_gap_ended_at
     if sighting.is_fresh:
         since = max(since, sighting.first_seen_ns / 1e9 - _LAST_WRITES_SECS)
-    for path in discovery.subagents_of(sighting.transcript, sighting.session_id, since):
-        if live or _stamp(path).modified_at <= sighting.closed_at + _LAST_WRITES_SECS:
-            jobs.append(replace(session, transcript_path=path, parent=sighting.transcript))
-    return jobs
+    try:
+        keys = discovery.subagents_of(sighting.transcript, sighting.session_id, since)
+    except (OSError, ValueError):
+        return []  # out of reach, or the session's id can be no part of a path
+    found = []
+    for key in keys:
+        stamp = stamp_of(key)
+        if stamp is None:
+            continue
+        if session.live or stamp.modified_at <= sighting.closed_at + _LAST_WRITES_SECS:
+            found.append((replace(session, transcript_path=key, parent=sighting.transcript), stamp))
+    return found
 
 
-def _close_if_idle(home: Home, sighting: Sighting) -> None:
+def _close_if_idle(home: Home, sighting: Sighting, stamp: Stamp) -> None:
     """Then the sweep passes over it, until its next hook here opens it again."""
-    stamp = _stamp(sighting.transcript)
     if time.time() - stamp.modified_at > IN_SIGHT_SECS and not sighting.closed_at:
         sighting.close_if_gone_on(stamp.modified_at)
         if not sighting.closed_at:
             sighting.close(stamp.size)
         sightings.save(home, sighting)
-
-
-def _stamp(key: str) -> Stamp:
-    return source_of(key).stamp(key)

@@ -2,6 +2,8 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 from tests.support.other_hosts import CodexSession, GeminiSession
 
 TOKEN = "ghp_" + "a" * 36
@@ -82,3 +84,19 @@ def test_a_huge_file_with_one_huge_line(world, model):
     )  # the long line is not met again
     assert model.sent.count("use the logger") == 1
     session.path.unlink()
+
+
+@pytest.mark.parametrize("odd", ["a name too long", "a file as a folder", "an id with a null"])
+def test_a_seen_session_that_no_path_can_reach_stops_no_sweep(world, model, odd):
+    other = world.session().user("hello")
+    fields = {
+        "a name too long": {"transcript_path": str(world.root / ("x" * 5000))},
+        "a file as a folder": {"transcript_path": str(other.path / "s.jsonl")},
+        "an id with a null": {"session_id": "a\0b"},
+    }
+    world.see(other, "SessionStart", source="startup", **fields[odd])
+    killed = world.session()
+    world.see(killed, "SessionStart", source="startup")
+    killed.corrected()
+    assert world.learn(automatic=True).problem is None
+    assert "pnpm" in model.sent
