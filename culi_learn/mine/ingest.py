@@ -9,7 +9,7 @@ from culi_learn.hosts.transcript import current_name, open_session, source_of
 from culi_learn.mine import windows
 from culi_learn.mine.permit import Permit
 from culi_learn.privacy import exclusions, forks
-from culi_learn.privacy.excluding_builder import GuardedBuilder
+from culi_learn.privacy.excluding_builder import ExcludingBuilder
 from culi_learn.privacy.exclusions import Excluded, Exclusions
 from culi_learn.queue.inbox import Job
 from culi_learn.run import Run
@@ -68,7 +68,7 @@ class Ingestion:
         with open_session(job.key, _bookmark_of(cursor)) as reading:
             if reading.was_rewritten:
                 cursor = cursor.rewound()
-            builder = GuardedBuilder(excluded, permit.locate, cursor.state.get("builder"))
+            builder = ExcludingBuilder(excluded, permit.locate, cursor.state.get("builder"))
             # What a fork has inherited stands at its start.
             if permit.may_be_a_fork and (builder.is_muted or not builder.turns):
                 builder.disabled_hashes = forks.disabled_hashes(excluded)
@@ -154,7 +154,7 @@ def _bookmark_of(cursor: Cursor) -> Bookmark:
 
 
 def _read_what_was_seen(
-    reading: Reading, builder: GuardedBuilder, permit: Permit, stamp: Stamp
+    reading: Reading, builder: ExcludingBuilder, permit: Permit, stamp: Stamp
 ) -> None:
     builder.seen_since = permit.seen_since(was_rewritten=reading.was_rewritten)
     builder.seen_until = permit.seen_until(stamp.modified_at)

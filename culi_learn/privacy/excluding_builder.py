@@ -20,7 +20,7 @@ _FOLDER = re.compile(r"(?<![\w./:~-])(?:/[^\s/\"'`;|&<>()]{1,100}){1,8}")
 _MOST_REACHED = 50
 
 
-class GuardedBuilder(WindowBuilder):
+class ExcludingBuilder(WindowBuilder):
     """`feed` raises Excluded at the first record which shows the whole session to be.
 
     After a part that is left out, the builder is muted until the next turn that may be read,

@@ -9,7 +9,7 @@ from culi_learn.cards.guards.matching import violated
 from culi_learn.hosts import discovery
 from culi_learn.hosts.transcript import current_name, open_session, stamp_of
 from culi_learn.privacy import exclusions
-from culi_learn.privacy.excluding_builder import GuardedBuilder
+from culi_learn.privacy.excluding_builder import ExcludingBuilder
 from culi_learn.privacy.exclusions import Excluded
 from culi_learn.redaction.redact import redact
 from culi_learn.reports.scan.tally import cached_locate
@@ -57,7 +57,7 @@ def past_matches(
         step("Reading", history.sessions, _LATEST_SESSIONS)
         with suppress(Excluded, Unreadable, OSError):
             excluded.check_names(key)
-            session = GuardedBuilder(excluded, cached_locate)
+            session = ExcludingBuilder(excluded, cached_locate)
             with open_session(key) as reading:
                 reading.read(feed)
             history.sessions += 1

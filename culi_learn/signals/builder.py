@@ -9,10 +9,10 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
+from culi_learn.language.cues import is_acknowledgement, wording_cue
 from culi_learn.redaction.redact import Redactor
 from culi_learn.signals.calls import LOOP_REPEATS, CallWatcher, Finding
 from culi_learn.signals.credential_requests import Listener, RequestWatcher
-from culi_learn.signals.cues import is_acknowledgement, wording_cue
 from culi_learn.signals.pasted import trim
 from culi_learn.signals.window import AlsoKnownAs, Kind, Retraction, Signal, Window
 from culi_learn.system.digest import digest

@@ -3,10 +3,7 @@
 import re
 from itertools import pairwise
 
-from culi_learn.redaction.credential_words import PASSWORD, names_credential
-from culi_learn.redaction.looks import looks_secret
-from culi_learn.signals.cues import is_acknowledgement, wording_cue
-from culi_learn.signals.request_words import (
+from culi_learn.language.credential_requests import (
     COPULAS,
     GRAMMAR,
     JOINS,
@@ -14,6 +11,9 @@ from culi_learn.signals.request_words import (
     STEERING,
     UNSPACED_GRAMMAR,
 )
+from culi_learn.language.cues import is_acknowledgement, wording_cue
+from culi_learn.redaction.credential_words import PASSWORD, names_credential
+from culi_learn.redaction.looks import looks_secret
 
 _REPLY_CHARS = 600  # a longer one has the secret at its start or its end, around a paste
 _EDGE_CHARS = 200

@@ -7,11 +7,11 @@ reply is stored but checksums.
 import re
 from typing import Protocol
 
+from culi_learn.language.credential_requests import ALTERNATIVE, ASKING
 from culi_learn.language.words import sentences
 from culi_learn.redaction.credential_words import names_credential, names_password
 from culi_learn.redaction.redact import Redactor
 from culi_learn.signals.credential_replies import secrets_in
-from culi_learn.signals.request_words import ALTERNATIVE, ASKING
 from culi_learn.transcripts import events
 from culi_learn.transcripts.memory import checksum, remember
 from culi_learn.transcripts.source import Memory

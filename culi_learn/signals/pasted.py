@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from culi_learn.language.cues import wording_cue
 from culi_learn.language.words import sentences
-from culi_learn.signals.cues import wording_cue
 from culi_learn.system.text import head, tail
 
 GAP = "[…]"

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from culi_learn.language.cues import wording_cue
 from culi_learn.reports.scan.figures import Repeat
 from culi_learn.reports.scan.found import Found, Terms
-from culi_learn.signals.cues import wording_cue
 
 _FEWEST_TERMS = 3  # in a sentence that does not sound like a rule
 _CUE_WEIGHT = {"standing": 5, "correction": 4, "": 1}

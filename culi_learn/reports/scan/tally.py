@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from culi_learn.hosts.transcript import open_session
 from culi_learn.privacy import forks
-from culi_learn.privacy.excluding_builder import GuardedBuilder
+from culi_learn.privacy.excluding_builder import ExcludingBuilder
 from culi_learn.privacy.exclusions import Excluded, Exclusions
 from culi_learn.reports.scan.found import Found, found_in
 from culi_learn.reports.scan.quoting import SessionSecrets, Trail
@@ -38,7 +38,7 @@ class Skipped(NamedTuple):
     problem: str = ""  # why it is unreadable; an excluded or empty session has none
 
 
-class _Counting(GuardedBuilder):
+class _Counting(ExcludingBuilder):
     def __init__(self, excluded: Exclusions) -> None:
         # Finding a folder's repository is left to the parent, unless some project is ignored.
         place_of: Callable[[str, str], Place] = _plain_folder
