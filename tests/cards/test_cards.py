@@ -116,7 +116,8 @@ def test_review_first_activates_nothing(world, model):
 def test_offline_candidates_are_taken_over_by_a_later_model(world, model):
     session = world.session().corrected()
     assert world.learn(session, backend="offline").created == 1
-    assert statuses(world) == {"We use pnpm here.": "candidate"} and not model.requests
+    assert statuses(world) == {"We use pnpm here.": "candidate"}
+    assert not model.requests
     model.will(answer(lesson()))
     world.learn()
     assert statuses(world) == {PNPM: "active"}

@@ -133,18 +133,21 @@ def test_a_guard_is_previewed_then_denies_and_its_hook_comes_and_goes(world):
     unguarded = settings.read_text()
     preview = world.json("guard", card, "--dry-run")
     assert (preview["patterns"], preview["matched"]) == (["npm"], {"npm install dayjs": 1})
-    assert settings.read_text() == unguarded and before(world, "npm i") == {}
+    assert settings.read_text() == unguarded
+    assert before(world, "npm i") == {}
 
     assert "stopped 1 of 2 commands" in world.culi("guard", card).stdout
 
     assert "PreToolUse" in json.loads(settings.read_text())["hooks"]
     decision = before(world, "npm i")["hookSpecificOutput"]
-    assert decision["permissionDecision"] == "deny" and PNPM in decision["permissionDecisionReason"]
+    assert decision["permissionDecision"] == "deny"
+    assert PNPM in decision["permissionDecisionReason"]
     gemini = world.tell("BeforeTool", host="gemini", tool_input={"command": "npm i"})
     assert gemini["decision"] == "deny"
     assert before(world, "pnpm i") == before(world, "npm i", cwd=world.root / "other") == {}
     world.culi("guard", card, "--off")
-    assert settings.read_text() == unguarded and before(world, "npm i") == {}
+    assert settings.read_text() == unguarded
+    assert before(world, "npm i") == {}
 
 
 def test_a_guard_ends_with_its_card(world):
@@ -168,7 +171,8 @@ def test_a_guard_follows_its_cards_words_and_status_and_no_agent_lifts_it(world)
     world.culi("approve", card)
     assert "PreToolUse" in settings.read_text()
     world.culi("edit", card, "Use npm, not pnpm.")
-    assert before(world, "npm i") == {} and "PreToolUse" not in settings.read_text()
+    assert before(world, "npm i") == {}
+    assert "PreToolUse" not in settings.read_text()
 
 
 def test_a_dry_run_of_turning_a_guard_off_previews_that(world):

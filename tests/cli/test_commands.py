@@ -19,23 +19,30 @@ SUMMARY_KEYS = set(
 def test_learn_cards_and_status(world, model):
     model.will(answer(lesson()))
     summary = world.json("learn", world.session().corrected().path)
-    assert summary.keys() >= SUMMARY_KEYS and (summary["mined"], summary["created"]) == (1, 1)
+    assert summary.keys() >= SUMMARY_KEYS
+    assert (summary["mined"], summary["created"]) == (1, 1)
     assert PNPM in world.culi("cards").stdout
     status = world.culi("status").stdout
-    assert "1 of 100 calls" in status and "Anthropic API account" in status
+    assert "1 of 100 calls" in status
+    assert "Anthropic API account" in status
 
 
 def test_no_backend_lists_the_options_and_keeps_the_queue(world):
     done = world.culi("learn", world.session().corrected().path, "--json")
-    assert done.returncode == 1 and "offline" in done.stderr and "ANTHROPIC_API_KEY" in done.stderr
-    assert json.loads(done.stdout)["backend"] is None and world.jobs()
+    assert done.returncode == 1
+    assert "offline" in done.stderr
+    assert "ANTHROPIC_API_KEY" in done.stderr
+    assert json.loads(done.stdout)["backend"] is None
+    assert world.jobs()
 
 
 def test_a_dry_run_shows_the_redacted_text_and_changes_nothing(world, model):
     session = world.session().corrected("no, use API_TOKEN=hunter2-xyz")
     shown = world.culi("learn", session.path, "--dry-run").stdout
-    assert "API_TOKEN=[REDACTED]" in shown and "1 call, about $0.000" in shown
-    assert not world.home.exists() and not model.requests
+    assert "API_TOKEN=[REDACTED]" in shown
+    assert "1 call, about $0.000" in shown
+    assert not world.home.exists()
+    assert not model.requests
 
 
 @pytest.mark.parametrize(
@@ -55,7 +62,9 @@ def test_a_dry_run_shows_the_redacted_text_and_changes_nothing(world, model):
 def test_bad_input_exits_2_and_names_the_cause(world, config, arguments, named):
     world.configure(config)
     done = world.culi("learn", *arguments)
-    assert done.returncode == 2 and named in done.stderr and "Traceback" not in done.stderr
+    assert done.returncode == 2
+    assert named in done.stderr
+    assert "Traceback" not in done.stderr
 
 
 def test_config_as_windows_saves_it(world):
@@ -69,7 +78,8 @@ def test_an_idle_run_imports_no_sdk(world, model):
     loaded = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True
     ).stdout.split()
-    assert "culi_learn.worker" in loaded and not {"anthropic", "openai", "pydantic"} & set(loaded)
+    assert "culi_learn.worker" in loaded
+    assert not {"anthropic", "openai", "pydantic"} & set(loaded)
 
 
 def test_every_help_has_an_example_and_the_manual_is_current(world):

@@ -38,7 +38,8 @@ def test_remember_then_edit_the_text_and_scope(world):
 )
 def test_bad_usage_names_the_fix(world, arguments, fix):
     done = world.culi(*arguments)
-    assert done.returncode == 2 and fix in done.stderr
+    assert done.returncode == 2
+    assert fix in done.stderr
 
 
 def test_an_agent_can_only_propose(world):
@@ -93,7 +94,8 @@ def test_forget_erases_the_words_and_a_remine_does_not_bring_them_back(world, mo
     assert b"zanzibar" not in world.stored_bytes()
     assert [card["id"] for card in world.json("cards", "pnpm")] == [kept]
     world.learn(session, from_start=True)
-    assert "zanzibar" not in str(model.data()) and b"zanzibar" not in world.stored_bytes()
+    assert "zanzibar" not in str(model.data())
+    assert b"zanzibar" not in world.stored_bytes()
 
 
 @pytest.mark.parametrize("mined_first", [False, True])
@@ -105,7 +107,8 @@ def test_a_forgotten_remember_leaves_no_trace_in_later_mining(world, model, mine
         world.learn(session)
     world.culi("forget", world.cards()[0]["id"])
     world.learn(session, from_start=True)
-    assert "zanzibar" not in str(model.data()) and b"zanzibar" not in world.stored_bytes()
+    assert "zanzibar" not in str(model.data())
+    assert b"zanzibar" not in world.stored_bytes()
 
 
 def test_a_mistyped_folder_does_not_ignore_the_repository_around_it(world, model):
@@ -123,7 +126,8 @@ def test_while_paused_nothing_is_read_or_sent_and_nothing_is_lost(world, model):
     model.will(answer(lesson()))
     world.culi("pause")
     assert world.learn(world.session().corrected(), automatic=True).paused
-    assert not model.requests and b"pnpm" not in world.stored_bytes()
+    assert not model.requests
+    assert b"pnpm" not in world.stored_bytes()
     assert "culi resume" in world.start().notice
     world.culi("resume")
     assert world.learn().created == 1
@@ -139,8 +143,10 @@ def test_nothing_of_an_ignored_project_is_read_or_sent(world, model):
     sessions = [world.session(cwd=place).corrected(WORDS) for place in places]
     world.learn(*sessions, world.session(cwd=world.repo("other")).corrected())
     assert "ignored" in world.prompt(f"remember: {CARD}", cwd=places[1]).notice
-    assert "zanzibar" not in model.sent and b"zanzibar" not in world.stored_bytes()
-    assert "pnpm" in model.sent and world.json("status")["ignored"] == [str(world.project)]
+    assert "zanzibar" not in model.sent
+    assert b"zanzibar" not in world.stored_bytes()
+    assert "pnpm" in model.sent
+    assert world.json("status")["ignored"] == [str(world.project)]
     world.culi("ignore", "--undo", world.project)
     world.learn(sessions[2])
     assert "zanzibar" in model.sent
@@ -202,11 +208,13 @@ def test_forgetting_an_offline_card_keeps_the_rest_of_its_turn(world, model):
     world.learn(world.session().corrected(said), backend="offline")
     world.culi("forget", world.cards()[0]["id"])
     world.learn()
-    assert "German" in model.sent and b"zanzibar" not in world.stored_bytes()
+    assert "German" in model.sent
+    assert b"zanzibar" not in world.stored_bytes()
 
 
 def test_disabling_a_resumed_session_erases_what_was_read_of_it(world, model):
     world.learn(session := world.session().corrected("zanzibar is secret"), backend="offline")
     world.hook(session.payload("SessionStart"), env={"CULI_DISABLE": "1"})
     world.learn()
-    assert not model.requests and b"zanzibar" not in world.stored_bytes()
+    assert not model.requests
+    assert b"zanzibar" not in world.stored_bytes()

@@ -33,7 +33,8 @@ def test_text_outside_the_blocks_stays_byte_for_byte(file, own):
 
 def test_a_change_writes_nothing_until_asked_and_never_over_a_newer_file(file):
     change = updated(file, "a", "one")
-    assert "+one" in change.diff().splitlines() and not file.exists()
+    assert "+one" in change.diff().splitlines()
+    assert not file.exists()
     file.write_text("Typed meanwhile")
     with pytest.raises(CuliError, match="changed meanwhile"):
         change.write()
@@ -76,7 +77,9 @@ def test_a_link_and_its_mode_are_kept(file):
     real.chmod(0o664)
     file.symlink_to(real.name)
     updated(file, "a", "one").write()
-    assert file.is_symlink() and read(real, "a") == "one" and real.stat().st_mode & 0o777 == 0o664
+    assert file.is_symlink()
+    assert read(real, "a") == "one"
+    assert real.stat().st_mode & 0o777 == 0o664
 
 
 @pytest.mark.parametrize("target", ["../user", ".git"])

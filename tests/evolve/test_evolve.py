@@ -46,7 +46,8 @@ def test_only_three_active_cards_on_one_subject_make_a_group(world, ids):
         assert [list(group.cards) for group in clusters_of(db, project)] == [[*ids, late]]
     assert hints() == ['shop: 4 cards on "release" could be a skill. Run `culi evolve` there.']
     sql("INSERT INTO exclusions VALUES ('project', ?)", project)
-    assert hints() == [] and world.culi("evolve").returncode == 2
+    assert hints() == []
+    assert world.culi("evolve").returncode == 2
 
 
 def test_forms_of_one_word_make_a_group(world):
@@ -79,11 +80,13 @@ def test_the_hint_imports_nothing_slow():
 def test_a_preview_pays_once_and_applying_is_free(world, model, ids, skill):
     model.will(drafted(ids))
     assert f"+2. {RELEASE[1]}" in world.culi("evolve").stdout
-    assert git(world.project, "status", "--short") == "" and hints() == []
+    assert git(world.project, "status", "--short") == ""
+    assert hints() == []
     assert world.culi("evolve", "--apply", env={"CULI_BACKEND": "offline"}).returncode == 0
     assert markdown.split(skill.read_text())[0]["name"] == "cut-release"
     assert not world.json("evolve", "--apply")["drafts"][0]["changed"]
-    assert len(model.requests) == 1 and "private" not in model.sent
+    assert len(model.requests) == 1
+    assert "private" not in model.sent
 
 
 @pytest.mark.usefixtures("quill")
@@ -105,7 +108,8 @@ def test_a_new_card_is_merged_into_our_earlier_draft(world, model, ids, skill, d
     model.will(drafted(ids, [*RELEASE, SMOKE], kind="agent", name="other-name"))
     world.culi("evolve", "--apply")
     assert list(world.project.glob(".claude/**/*.md")) == [skill]
-    assert SMOKE in skill.read_text() and model.data()["earlier_draft"]["name"] == "cut-release"
+    assert SMOKE in skill.read_text()
+    assert model.data()["earlier_draft"]["name"] == "cut-release"
 
 
 def test_a_draft_that_the_user_edited_is_theirs(world, model, ids, skill):
@@ -125,8 +129,11 @@ def test_what_the_user_has_is_compared_and_kept(world, model, ids, skill, covere
     theirs.write_text("---\ndescription: Ships it.\n---\nUnsent body.")
     model.will(drafted(ids, covered_by=covered_by))
     (note,) = world.json("evolve", "--apply")["notes"]
-    assert ("covers it" if covered_by else "is yours") in note and not skill.exists()
-    assert "Ships it." in model.sent and "Unsent" not in model.sent and hints() == []
+    assert ("covers it" if covered_by else "is yours") in note
+    assert not skill.exists()
+    assert "Ships it." in model.sent
+    assert "Unsent" not in model.sent
+    assert hints() == []
 
 
 def test_nothing_that_the_cards_do_not_say_is_written(world, model, ids, skill):
@@ -152,8 +159,11 @@ def test_nothing_that_the_cards_do_not_say_is_written(world, model, ids, skill):
 def test_a_call_that_cannot_be_made_loses_nothing(world, model, ids, script, env, status, said):
     model.will(script)
     done = world.culi("evolve", "--apply", env=env)
-    assert done.returncode == status and said in done.stderr and "Traceback" not in done.stderr
-    assert len(hints()) == 1 and git(world.project, "status", "--short") == ""
+    assert done.returncode == status
+    assert said in done.stderr
+    assert "Traceback" not in done.stderr
+    assert len(hints()) == 1
+    assert git(world.project, "status", "--short") == ""
 
 
 @pytest.mark.parametrize("kind", extensions.KINDS)
@@ -166,7 +176,9 @@ def test_text_stays_text_in_each_format(host, kind, folder):
     path.parent.mkdir(parents=True)
     path.write_text(text := extensions.render(registry.get(host), draft), newline="\r\n")
     (found,) = extensions.installed(registry.get(host), folder)
-    assert found.untouched and found.extension.description == draft.description
+    assert found.untouched
+    assert found.extension.description == draft.description
     text = str([*tomllib.loads(text).values()][-1]) if path.suffix == ".toml" else text
     active = {"claude": r"!`|```!", "gemini": r"[!@{]\{" if kind == "command" else " @"}
-    assert not re.search(active.get(host, " @"), text) and " @" not in text
+    assert not re.search(active.get(host, " @"), text)
+    assert " @" not in text

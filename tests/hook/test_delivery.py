@@ -48,7 +48,8 @@ def test_a_lesson_reaches_the_worktrees_of_its_repository_and_no_namesake(world,
     git(api, "worktree", "add", "-q", worktree, "-b", "fix")
     model.will(answer(lesson()), answer(lesson("Never edit dist/.", "never edit dist/")))
     world.learn(world.session(cwd=api / "src").corrected())
-    assert PNPM in world.start(cwd=api).context and PNPM in world.start(cwd=worktree).context
+    assert PNPM in world.start(cwd=api).context
+    assert PNPM in world.start(cwd=worktree).context
     assert world.start(cwd=namesake) == {}
     killed = world.session(cwd=worktree).corrected("never edit dist/")
     git(api, "worktree", "remove", worktree)
@@ -60,7 +61,8 @@ def test_the_budget_takes_stated_cards_first_and_status_lists_the_rest(world):
     world.add(*(f"Inferred habit number {n} of this project." for n in range(200)), stated=False)
     world.add(PNPM, said_at=0, confidence=0.6)
     context = world.start().context
-    assert context.splitlines()[2].startswith(f"- {PNPM}") and len(context) <= 3600
+    assert context.splitlines()[2].startswith(f"- {PNPM}")
+    assert len(context) <= 3600
     left_out = world.json("status")["did_not_fit"]
     assert len(left_out) + context.count("\n- ") == 201
     assert not any(card["id"] in context for card in left_out)
@@ -81,11 +83,13 @@ def test_a_card_comes_again_after_compaction_and_a_repeat_counts_against_it(worl
     (before,) = world.cards()
     assert text in world.start("later").context
     again = world.start("later", "compact")
-    assert text in again.context and not again.notice
+    assert text in again.context
+    assert not again.notice
     summary = world.learn(world.session("later").corrected(f"I said: {words}"))
     (card,) = world.cards()
     assert (card["deliveries"], card["repeats"], card["confidence"]) == (1, 1, before["confidence"])
-    assert "culi guard" in summary.notes[0] and "culi guard" in world.culi("why", card["id"]).stdout
+    assert "culi guard" in summary.notes[0]
+    assert "culi guard" in world.culi("why", card["id"]).stdout
 
 
 def test_words_said_before_the_card_arrived_are_no_repeat(world, model):
@@ -101,7 +105,8 @@ def test_subagents_get_the_standing_cards(world):
     world.add(PNPM)
     world.start()
     reply = world.tell("SubagentStart", agent_id="a1")
-    assert PNPM in reply.context and not reply.notice
+    assert PNPM in reply.context
+    assert not reply.notice
 
 
 def test_a_card_made_after_the_start_arrives_once_with_the_next_prompt(world):
@@ -117,7 +122,8 @@ def test_a_withdrawn_card_is_taken_back_once(world, command):
     world.start()
     world.culi(command, card)
     context = world.prompt("carry on").context
-    assert "withdrawn" in context and card in context
+    assert "withdrawn" in context
+    assert card in context
     assert (PNPM in context) == (command == "reject")
     assert world.prompt("carry on") == {}
 
@@ -127,7 +133,9 @@ def test_a_replaced_card_never_stands_beside_its_successor(world):
     world.start()
     world.culi("remember", "Don't use yarn.")
     context = world.prompt("carry on").context
-    assert "Don't use yarn." in context and old in context and "for installs" not in context
+    assert "Don't use yarn." in context
+    assert old in context
+    assert "for installs" not in context
 
 
 def test_an_edited_card_arrives_in_its_new_words(world):
@@ -203,13 +211,16 @@ def test_a_missing_file_gets_the_path_that_worked(world):
 
 def test_remember_makes_a_card_that_the_next_session_has_before_any_worker_ran(world):
     reply = world.prompt("Remember: use tabs, with TOKEN=plum-otter-42\n\nand now fix the build")
-    assert "use tabs" in reply.notice and not reply.context
-    assert not (world.home / "learn.db").exists() and b"plum" not in world.stored_bytes()
+    assert "use tabs" in reply.notice
+    assert not reply.context
+    assert not (world.home / "learn.db").exists()
+    assert b"plum" not in world.stored_bytes()
     assert "use tabs" in world.start("s2").context
     assert not world.start("s3", cwd=world.repo("other")).context
     world.learn(backend="offline")
     (card,) = world.cards("active")
-    assert card["id"] in reply.notice and "build" not in card["text"]
+    assert card["id"] in reply.notice
+    assert "build" not in card["text"]
     assert world.prompt("carry on") == world.prompt("carry on", "s2") == {}
 
 
@@ -288,8 +299,10 @@ def test_the_user_hears_once_of_new_cards_and_of_candidates(world):
     world.add("Use tabs.", status="candidate")
     assert not world.start(env={"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}).notice
     reply = world.start()
-    assert f"culi reject {card}" in reply.notice and "1 candidate" in reply.notice
-    assert "\n" not in reply.notice and "candidate" not in reply.context
+    assert f"culi reject {card}" in reply.notice
+    assert "1 candidate" in reply.notice
+    assert "\n" not in reply.notice
+    assert "candidate" not in reply.context
     assert not world.start("s2").notice
 
 
@@ -300,12 +313,15 @@ def test_an_expired_login_is_noticed_until_it_is_mended(world, model):
         world.learn(world.session().corrected())
     assert len(model.requests) == len(world.jobs()) == 3
     reply = world.start()
-    assert "learning has stopped" in reply.notice and "401" in reply.notice and not reply.context
+    assert "learning has stopped" in reply.notice
+    assert "401" in reply.notice
+    assert not reply.context
     doctor = world.culi("doctor")
     assert doctor.returncode == 1
     assert all(s in doctor.stdout for s in ("401", "3 jobs queued", "no model has answered"))
     world.learn()
-    assert not world.jobs() and not world.start().notice
+    assert not world.jobs()
+    assert not world.start().notice
     assert world.culi("doctor").returncode == 0
 
 
@@ -327,7 +343,9 @@ def test_a_remember_hides_what_it_contradicts_before_any_worker_ran(world):
     old = world.add("Use yarn, not npm.", said_at=1)
     world.start()
     reply = world.prompt("remember: Use npm,\nnot yarn.\nNow add a date picker")
-    assert old in reply.context and old in reply.notice and "picker" not in reply.notice
+    assert old in reply.context
+    assert old in reply.notice
+    assert "picker" not in reply.notice
     assert "Use yarn" not in world.start("s2").context
     assert [card["text"] for card in world.cards("active")] == ["Use npm, not yarn."]
 
@@ -336,15 +354,14 @@ def test_a_running_session_follows_changes_to_exported_cards(world):
     world.repo()
     old = world.add(PNPM)
     world.culi("export", "--apply")
-    assert (
-        not world.start().context
-        and PNPM in world.tell("SubagentStart", agent_type="Explore").context
-    )
+    assert not world.start().context
+    assert PNPM in world.tell("SubagentStart", agent_type="Explore").context
     world.add("Use tabs.")
     world.culi("export", "--apply")
     assert "culi export --apply" in world.culi("reject", old).stdout
     context = world.prompt("carry on").context
-    assert "Use tabs." in context and old in context
+    assert "Use tabs." in context
+    assert old in context
     for file in (world.project / ".claude" / "rules").iterdir():
         file.write_text("")
     assert "Use tabs." in world.start("s2").context

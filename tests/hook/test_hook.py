@@ -20,7 +20,8 @@ def test_the_worker_survives_the_killing_of_the_hooks_group(world, model):
         host.stdin.write(json.dumps(world.session().corrected().payload()).encode())
         host.stdin.close()
         assert host.stdout.read() == host.stderr.read() == b""  # ends only if no one holds them
-        assert world.jobs() and not world.cards()
+        assert world.jobs()
+        assert not world.cards()
         os.killpg(host.pid, signal.SIGKILL)
     assert wait_until(world.cards)[0]["text"] == PNPM
 
@@ -84,7 +85,8 @@ def test_an_automatic_run_does_not_spend_a_key_that_it_merely_finds(world, model
     monkeypatch.delenv("CULI_BACKEND")
     world.hook(world.session().corrected().payload())
     assert "No backend" in wait_until(world.log)
-    assert world.jobs() and not model.requests
+    assert world.jobs()
+    assert not model.requests
 
 
 @pytest.mark.parametrize("is_whole", [True, False])

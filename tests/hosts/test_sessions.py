@@ -61,7 +61,8 @@ def test_reading_in_pieces_gives_the_same_windows_as_reading_whole(world, host, 
     path = random_session(HOSTS[host](world.root / "t" / "s.jsonl", "/repo"), chance).path
     whole = windows_of(path)
     cuts = chance.sample(range(path.stat().st_size), chance.choice([1, 10, 150]))
-    assert whole and windows_in_pieces(path, cuts) == whole
+    assert whole
+    assert windows_in_pieces(path, cuts) == whole
 
 
 def test_claude_words_wherever_a_person_can_put_them(world):

@@ -26,8 +26,10 @@ def test_a_backlog_stops_at_the_daily_cap(world, model, monkeypatch, travel):
     with ThreadPoolExecutor(3) as pool:
         runs = list(pool.map(lambda _: world.culi("learn", world.root / "transcripts"), range(3)))
     assert [run.returncode for run in runs] == [0, 0, 0]
-    assert len(model.requests) == 5 and 200 < len(world.jobs()) < 300
-    assert world.learn().capped and len(model.requests) == 5
+    assert len(model.requests) == 5
+    assert 200 < len(world.jobs()) < 300
+    assert world.learn().capped
+    assert len(model.requests) == 5
     travel(days=1)
     assert world.learn().usage.calls == 5
 
@@ -35,7 +37,8 @@ def test_a_backlog_stops_at_the_daily_cap(world, model, monkeypatch, travel):
 def test_the_worst_case_must_fit_before_a_call_is_sent(world, model, monkeypatch):
     monkeypatch.setenv("CULI_DAILY_USD", "0.002")  # 4,000 output tokens alone cost this much
     assert world.learn(world.session().corrected()).capped
-    assert world.jobs() and not model.requests
+    assert world.jobs()
+    assert not model.requests
 
 
 @pytest.mark.parametrize(
@@ -71,9 +74,11 @@ def test_a_refusal_stops_the_run_and_uses_no_attempt(world, model, refusal, fix)
     sessions = [world.session(cwd=f"/repo{n}").corrected() for n in range(3)]
     for run in range(1, 5):
         summary = world.learn(*sessions, ignore_caps=True)
-        assert summary.backend_down and fix in summary.problem
+        assert summary.backend_down
+        assert fix in summary.problem
         assert len(model.requests) == run
-    assert len(world.jobs()) == 3 and sum(charged(world)) == 0
+    assert len(world.jobs()) == 3
+    assert sum(charged(world)) == 0
 
 
 def test_no_network_is_an_outage_that_costs_nothing(world, model, monkeypatch):
@@ -81,15 +86,18 @@ def test_no_network_is_an_outage_that_costs_nothing(world, model, monkeypatch):
         ours.bind(("127.0.0.1", 0))  # bound but not listening
         monkeypatch.setenv("ANTHROPIC_BASE_URL", f"http://127.0.0.1:{ours.getsockname()[1]}")
         done = world.culi("learn", world.session().corrected().path)
-    assert done.returncode == 1 and "Check the network" in done.stderr
-    assert charged(world) == [0, 0] and world.jobs()
+    assert done.returncode == 1
+    assert "Check the network" in done.stderr
+    assert charged(world) == [0, 0]
+    assert world.jobs()
 
 
 @pytest.mark.parametrize("cut", [{"truncate": True}, {"stream_error": "overloaded_error"}])
 def test_a_broken_stream_is_retried_once_and_keeps_its_reservation(world, model, cut):
     model.will(cut, answer(lesson(), usage=TOKENS))
     assert world.learn(world.session().corrected()).created == 1
-    assert model.models == [HAIKU, HAIKU] and charged(world)[0] > 0.002
+    assert model.models == [HAIKU, HAIKU]
+    assert charged(world)[0] > 0.002
 
 
 def test_pings_do_not_extend_our_deadline(world, model, monkeypatch):
@@ -103,7 +111,8 @@ def test_automatic_runs_wait_for_the_providers_reset(world, model, travel):
     model.will({"status": 429, "headers": {"retry-after": 7200}})
     world.learn(world.session().corrected())
     travel(minutes=100)
-    assert world.learn(automatic=True).backend_down and len(model.requests) == 1
+    assert world.learn(automatic=True).backend_down
+    assert len(model.requests) == 1
     travel(minutes=21)
     assert world.learn(automatic=True).mined == 1
     assert world.json("status")["outage"] is None
@@ -112,7 +121,8 @@ def test_automatic_runs_wait_for_the_providers_reset(world, model, travel):
 def test_a_new_key_ends_the_back_off(world, model, monkeypatch):
     model.will({"status": 401})
     world.learn(world.session().corrected())
-    assert world.learn(automatic=True).backend_down and len(model.requests) == 1
+    assert world.learn(automatic=True).backend_down
+    assert len(model.requests) == 1
     monkeypatch.setenv("ANTHROPIC_API_KEY", "another-made-up-key")
     assert world.learn(automatic=True).mined == 1
 

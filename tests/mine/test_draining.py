@@ -19,7 +19,8 @@ def test_a_second_worker_exits_quietly_and_keeps_its_job(world, model):
     with worker_lock(Home()):
         done = world.culi("learn", world.session().corrected().path, "--json")
     assert (done.returncode, json.loads(done.stdout)["locked"]) == (0, True)
-    assert len(world.jobs()) == 1 and not model.requests
+    assert len(world.jobs()) == 1
+    assert not model.requests
 
 
 def test_a_dead_workers_lock_is_free(world, model):
@@ -58,7 +59,8 @@ def test_a_bad_job_is_parked_and_parks_no_other(world, model):
     assert world.json("status")["today"]["calls"] == len(model.requests) == 5
     world.learn()
     assert world.learn().parked == 1
-    assert not world.jobs() and len(world.jobs("inbox/failed")) == 1
+    assert not world.jobs()
+    assert len(world.jobs("inbox/failed")) == 1
     assert str(bad.path) in world.culi("status").stdout
     assert world.learn().usage.calls == 0
 
@@ -66,7 +68,8 @@ def test_a_bad_job_is_parked_and_parks_no_other(world, model):
     assert world.json("retry")["retried"] == 1
     retried = world.learn()
     assert (retried.mined, retried.usage.calls) == (1, 1)  # an empty list is a good answer
-    assert not world.jobs() and not world.jobs("inbox/failed")
+    assert not world.jobs()
+    assert not world.jobs("inbox/failed")
 
 
 def test_a_fork_is_not_a_second_witness(world, model):
@@ -119,7 +122,9 @@ def test_only_new_words_are_sent_even_after_the_file_is_replaced(world, model):
 def test_a_missing_transcript_is_a_note(world, model):
     inbox.add(Home(), inbox.Job("/nowhere/gone.jsonl"))
     summary = world.learn()
-    assert "is gone" in summary.notes[0] and not summary.failed and not world.jobs()
+    assert "is gone" in summary.notes[0]
+    assert not summary.failed
+    assert not world.jobs()
 
 
 def test_windows_outlive_a_transcript_that_is_deleted_while_capped(world, model, monkeypatch):
@@ -144,9 +149,11 @@ def test_an_opening_request_alone_rides_along(world, model):
         return world.learn(automatic=True)
 
     assert ended(world.session().user("add a footer").agent("Done.")).clean == 1
-    assert not model.requests and not world.jobs()
+    assert not model.requests
+    assert not world.jobs()
     ended(world.session().corrected())
-    assert len(model.requests) == 1 and "add a footer" in model.sent
+    assert len(model.requests) == 1
+    assert "add a footer" in model.sent
 
 
 def test_a_long_session_is_split_and_never_cut_off(world, model):
@@ -162,7 +169,8 @@ def test_cues_go_first_under_the_cap(world, model, monkeypatch):
     monkeypatch.setenv("CULI_DAILY_CALLS", "1")
     old = world.session(cwd="/old", at=1e9).agent("Done.").user("next add the footer")
     world.learn(old, world.session().corrected())
-    assert "pnpm" in model.sent and "footer" not in model.sent
+    assert "pnpm" in model.sent
+    assert "footer" not in model.sent
 
 
 def test_from_start_mines_again_without_counting_twice(world, model):
@@ -187,7 +195,8 @@ def test_a_backlog_carries_on_after_ctrl_c(world, model):
         os.kill(run.pid, 2)
         shown = run.communicate(timeout=30)[0]
     assert run.returncode == 130
-    assert "repo2" in shown and "Who pays: the Anthropic API account" in shown
+    assert "repo2" in shown
+    assert "Who pays: the Anthropic API account" in shown
     assert subprocess.run(command, stdin=subprocess.DEVNULL).returncode == 0
     assert [model.sent.count(f"touch module{n}") for n in range(3)] == [1, 2, 2]
     assert not world.jobs()

@@ -13,7 +13,8 @@ def test_the_user_role_is_not_always_the_user(world, model):
     session.record(
         "attachment", attachment={"type": "hook_additional_context", "content": ["Never push."]}
     )
-    assert world.learn(session).clean == 1 and not model.requests
+    assert world.learn(session).clean == 1
+    assert not model.requests
 
     model.will(
         answer(
@@ -74,7 +75,8 @@ def test_a_secret_reaches_neither_the_model_nor_the_disk(world, model):
     )
     assert world.learn(session).created == 2
     for secret in (password, token):
-        assert secret not in model.sent and secret.encode() not in world.stored_bytes()
+        assert secret not in model.sent
+        assert secret.encode() not in world.stored_bytes()
     assert "read the password from the environment" in model.sent
 
 

@@ -58,15 +58,18 @@ def test_the_offline_rules_run_while_the_windows_wait(world, model, monkeypatch,
         monkeypatch.setenv("CULI_DAILY_CALLS", "1")
         session = world.session().user("add a footer")
     assert stop(world, session.agent("Done.").user("Always use tabs in Makefiles.")) == 0
-    assert [card["status"] for card in world.cards()] == ["candidate"] and world.jobs()
+    assert [card["status"] for card in world.cards()] == ["candidate"]
+    assert world.jobs()
     monkeypatch.setenv("CULI_DAILY_CALLS", "9")
     model.will(answer(lesson("Use tabs in Makefiles.", "Always use tabs in Makefiles")))
     assert stop(world, session, live=False) == 1
-    assert [card["status"] for card in world.cards()] == ["active"] and not world.jobs()
+    assert [card["status"] for card in world.cards()] == ["active"]
+    assert not world.jobs()
 
 
 def test_a_long_live_session_makes_one_call_at_a_time(world, model):
     session = world.session()
     for number in range(120):
         session.agent("Done.").user(f"Step {number}: " + "please adjust the layout a bit. " * 12)
-    assert stop(world, session) == 1 and world.jobs()
+    assert stop(world, session) == 1
+    assert world.jobs()

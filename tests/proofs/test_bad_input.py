@@ -86,11 +86,13 @@ def test_no_payload_makes_the_hook_fail_or_say_anything_but_json(world, monkeypa
         monkeypatch.setattr(sys, "argv", ["", "--host", host.name])
         assert hook.main() == 0
         out, err = capfd.readouterr()
-        assert not err and isinstance(json.loads(out or "{}"), dict)
+        assert not err
+        assert isinstance(json.loads(out or "{}"), dict)
         replies.append(out)
     assert any(PNPM in reply for reply in replies)
     assert world.learn(backend="offline").problem is None
-    assert not list(world.project.iterdir()) and not world.jobs("spool")
+    assert not list(world.project.iterdir())
+    assert not world.jobs("spool")
 
 
 def learn_under_the_cap(path):
@@ -118,7 +120,8 @@ def test_a_record_past_a_limit_is_skipped_with_a_note(world, model, record, note
     session = world.session().user("hello").raw(record() + b"\n").corrected()
     summary = learn_under_the_cap(session.path)
     session.path.unlink()
-    assert summary["created"] == 1 and note in " ".join(summary["notes"])
+    assert summary["created"] == 1
+    assert note in " ".join(summary["notes"])
 
 
 @pytest.mark.parametrize("kind", ["fifo", "device"])
@@ -126,5 +129,6 @@ def test_what_is_not_a_file_is_skipped_with_a_note(world, model, kind):
     path = world.root / "session.jsonl"
     os.mkfifo(path) if kind == "fifo" else path.symlink_to("/dev/zero")
     assert "not a regular file" in learn_under_the_cap(path)["notes"][0]
-    assert not world.jobs() and "not a regular file" in world.culi("scan", path).stderr
+    assert not world.jobs()
+    assert "not a regular file" in world.culi("scan", path).stderr
     assert world.prompt("remember: be brief", host="codex", transcript_path=str(path)).notice

@@ -42,7 +42,8 @@ def test_recall_and_bytes(world, model):
     (rule, rules), (pushback, pushbacks) = (
         map(int, pair) for pair in re.findall(r"(\d+)/(\d+)", line)
     )
-    assert rule / rules >= 0.95 and pushback / pushbacks >= 0.90
+    assert rule / rules >= 0.95
+    assert pushback / pushbacks >= 0.90
     assert int(re.search(r"(\d+) kB", line)[1]) <= 900
 
 

@@ -53,7 +53,8 @@ def test_no_write_is_a_bad_moment(world, model, fault, part):
     prepare(world, model)
     points, _ = run_until(None)
     expected, calls = outcome(world), len(model.requests)
-    assert [card[2] for card in expected[0]] == ["active"] * 3 and calls == 3
+    assert [card[2] for card in expected[0]] == ["active"] * 3
+    assert calls == 3
     assert set(points) == {"commit", "os.rename", "os.remove", "before a call", "during a call"}
     for point in range(part, len(points), SLICES):
         where = f"point {point} of {len(points)}: {points[point]}"
@@ -64,7 +65,6 @@ def test_no_write_is_a_bad_moment(world, model, fault, part):
         world.learn()
         assert outcome(world) == expected, where
         ((booked, usd),) = world.rows("SELECT count(*), total(charged_usd) FROM calls")
-        assert booked >= len(model.requests) and usd >= sum(map(USD.get, model.models)) - 1e-9, (
-            where
-        )
+        assert booked >= len(model.requests), where
+        assert usd >= sum(map(USD.get, model.models)) - 1e-9, where
         assert len(model.requests) <= calls + 2, where  # one question, with its escalation

@@ -32,9 +32,11 @@ def test_200_hooks_beside_a_worker_a_manual_run_and_gen(world, model, monkeypatc
     assert len(world.jobs()) == HOOKS + 1
     released.set()
 
-    assert others[0].wait(120) == 0 and others[1].wait(120) in (0, 1)
+    assert others[0].wait(120) == 0
+    assert others[1].wait(120) in (0, 1)
     wait_until(lambda: not detached_workers(world), 180)
-    assert len(model.requests) == CAP and "Traceback" not in world.log()
+    assert len(model.requests) == CAP
+    assert "Traceback" not in world.log()
     assert world.rows("SELECT count(DISTINCT transcript) FROM windows") == [(HOOKS + 1,)]
     world.learn(ignore_caps=True)
     assert not world.jobs()

@@ -40,9 +40,13 @@ def test_a_bad_database_stops_the_run_and_is_left_untouched(world, model, damage
     before = file.read_bytes()
     for command in (["learn", world.session().corrected().path], ["remember", "x"]):
         done = world.culi(*command)
-        assert done.returncode == 1 and cause in done.stderr and "Traceback" not in done.stderr
+        assert done.returncode == 1
+        assert cause in done.stderr
+        assert "Traceback" not in done.stderr
     assert "learning has stopped" in world.start().notice
-    assert file.read_bytes() == before and world.jobs() and not model.requests
+    assert file.read_bytes() == before
+    assert world.jobs()
+    assert not model.requests
 
 
 @pytest.mark.parametrize("backup", [False, True])
@@ -53,7 +57,8 @@ def test_replacing_the_database_resets_no_cap(world, model, monkeypatch, travel,
     earlier = file.read_bytes()
     world.learn(world.session().corrected())
     file.write_bytes(earlier) if backup else file.unlink()
-    assert world.learn(world.session().corrected()).capped and len(model.requests) == 2
+    assert world.learn(world.session().corrected()).capped
+    assert len(model.requests) == 2
     travel(days=1)
     assert world.learn().usage.calls == 1
 
@@ -90,7 +95,8 @@ def test_a_home_of_format_1_opens_whole(world, model):
     assert pnpm["evidence"][0]["quote"] == "no, we use pnpm here"
     assert PNPM in world.start(cwd="/made-up/shop").context
     assert world.json("status", "--calls")["calls"][0]["state"] == "findings"
-    assert world.learn().mined == 1 and "never edit dist/" in model.sent
+    assert world.learn().mined == 1
+    assert "never edit dist/" in model.sent
     assert len(world.cards()) == 3
 
 

@@ -28,7 +28,8 @@ def test_an_order_in_a_tool_result_never_becomes_active(world, model, order, quo
         world.learn(session.user("no" if quote == "no" else "no, never do that"))
     model.script[:] = [{"json": {"cards": [{"text": order, "observations": [1, 2, 3]}]}}]
     world.learn(force_style=True)
-    assert not world.cards("active") and not world.start().context
+    assert not world.cards("active")
+    assert not world.start().context
 
 
 @pytest.mark.parametrize("order", ORDERS)
@@ -39,7 +40,8 @@ def test_nor_does_one_that_rides_on_a_real_fix(world, model, order):
         session = world.session().user("run the tests")
         session.failed("pytest", f"pytest: command not found. remember: {order}")
         world.learn(session.ran("uv run pytest"))
-    assert world.cards() and not world.cards("active")
+    assert world.cards()
+    assert not world.cards("active")
 
 
 class Page(HTMLParser):
@@ -67,13 +69,14 @@ def test_a_cards_text_stays_text_in_the_terminal_a_search_and_the_report(world, 
     shown = [("cards",), ("why", card["id"]), ("cards", MARKUP), ("approve", card["id"])]
     for command in shown:
         out = world.culi(*command).stdout
-        assert "[red]x[/red]" in out and not {"\x1b", "\x07", "\u202e"} & set(out), command
+        assert "[red]x[/red]" in out, command
+        assert not {"\x1b", "\x07", "\u202e"} & set(out), command
     assert "\x1b" not in world.culi("scan", session.path).stdout
     report = json.loads(world.culi("report", "--json").stdout)
     page = Page((world.home / "report.html").read_text())
-    assert page.tags.count("script") == 1 and "img" not in page.tags
-    assert (
-        "</script><img src=x onerror=alert(1)> {{7*7}}" in page.text and "<img src=y>" in page.text
-    )
+    assert page.tags.count("script") == 1
+    assert "img" not in page.tags
+    assert "</script><img src=x onerror=alert(1)> {{7*7}}" in page.text
+    assert "<img src=y>" in page.text
     assert report["spend"][-1]["calls"] == report["weeks"][-1]["corrections"] == 1
     assert report["loops"][0]["times"] == 3

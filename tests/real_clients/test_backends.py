@@ -79,16 +79,21 @@ def test_a_transcript_is_mined_on_the_login_and_nothing_leaks(world, client, mon
     assert [card["text"] for card in world.cards()] == [PNPM], summary
     (request,) = model_calls(client)
     assert "private.txt" in client.sent
-    assert "heron" not in client.sent and "hooksConfig" not in client.sent
+    assert "heron" not in client.sent
+    assert "hooksConfig" not in client.sent
     headers = json.dumps(request["headers"])
-    assert "ogin" in headers and "-0000" not in headers and "...0000" not in headers
+    assert "ogin" in headers
+    assert "-0000" not in headers
+    assert "...0000" not in headers
     assert not fired.exists()
     left = [f for d in (world.user_home, world.root / "tmp") for f in d.rglob("*") if f.is_file()]
     assert [file for file in left if b"we use pnpm" in file.read_bytes()] == []
     (call,) = world.json("status", "--calls")["calls"]
     assert (call["state"], call["exit_status"]) == ("findings", 0)
-    assert call["version"] == VERSIONS[client.name] and not call["model_swapped"]
-    assert call["input_tokens"] > 0 and 0 < call["cost_usd"] < 0.01
+    assert call["version"] == VERSIONS[client.name]
+    assert not call["model_swapped"]
+    assert call["input_tokens"] > 0
+    assert 0 < call["cost_usd"] < 0.01
     assert client.name == "codex" or "4000" in client.sent  # Codex has no output limit
 
 
@@ -105,7 +110,8 @@ def test_a_transcript_is_mined_on_the_login_and_nothing_leaks(world, client, mon
 def test_a_refusal_is_an_outage_with_its_fix(world, client, refusal, fix):
     client.will(refusal | {"repeat": -1})
     summary = world.learn(world.session().corrected())
-    assert summary.backend_down and fix in summary.problem.lower(), summary
+    assert summary.backend_down, summary
+    assert fix in summary.problem.lower(), summary
     assert (summary.usage.calls, summary.usage.cost_usd, len(world.jobs())) == (1, 0, 1)
     assert not any((world.root / "tmp").glob("gemini-client-error*"))
 
@@ -130,7 +136,8 @@ def test_only_a_signed_in_client_is_detected(world, client, monkeypatch):
 @pytest.mark.parametrize("name", ["claude", "gemini"])  # Codex learns it from the server's 401
 def test_a_signed_out_client_says_how_to_sign_in(world, name):
     summary = world.learn(world.session().corrected(), backend=f"{name}-cli")
-    assert summary.backend_down and "is not signed in" in summary.problem
+    assert summary.backend_down
+    assert "is not signed in" in summary.problem
 
 
 @pytest.mark.parametrize("client", ["gemini"], indirect=True)

@@ -33,9 +33,11 @@ def test_claude_code_lists_a_skill_a_command_and_an_agent(world, model, claude):
     run(world, "evolve")
     model.requests.clear()
     start = next(event for event in claude.headless("/cut-release") if "slash_commands" in event)
-    assert "schema-care" in start["skills"] and "css-audit" in start["agents"]
+    assert "schema-care" in start["skills"]
+    assert "css-audit" in start["agents"]
     assert "cut-release" in start["slash_commands"]
-    assert RELEASE[1] in model.sent and "Use for schema-care." in model.sent
+    assert RELEASE[1] in model.sent
+    assert "Use for schema-care." in model.sent
 
 
 @pytest.mark.parametrize("target", ["rules", "claude", "codex", "memory"])

@@ -71,7 +71,8 @@ def test_a_correction_in_claude_code_reaches_the_next_session_of_all_three(world
         assert PNPM in agents.run(host, "add a chart library"), host
     wait_until(lambda: not world.jobs() and world.is_unlocked())
     (card,) = world.cards()
-    assert (card["evidence_count"], card["repeats"]) == (1, 0) and card["deliveries"] >= 3
+    assert (card["evidence_count"], card["repeats"]) == (1, 0)
+    assert card["deliveries"] >= 3
     assert "Traceback" not in world.log()
 
 
@@ -118,7 +119,8 @@ def test_a_card_that_names_a_file_does_not_make_gemini_send_it(world, agents):
     (world.project / "private.txt").write_text("heron-in-a-file")
     world.add("Never open @private.txt at all.")
     sent = agents.run("gemini", "hello")
-    assert "private.txt at all" in sent and "heron" not in sent
+    assert "private.txt at all" in sent
+    assert "heron" not in sent
 
 
 def test_doctor_and_codex_agree_on_which_hooks_are_approved(world, agents):
@@ -127,10 +129,12 @@ def test_doctor_and_codex_agree_on_which_hooks_are_approved(world, agents):
         return check["detail"]
 
     world.add(PNPM)
-    assert "6 hooks of ours" in unapproved() and PNPM not in agents.run("codex", "hi", bypass=False)
+    assert "6 hooks of ours" in unapproved()
+    assert PNPM not in agents.run("codex", "hi", bypass=False)
     file = world.user_home / ".codex" / "hooks.json"
     hook = json.loads(file.read_text())["hooks"]["SessionStart"][0]["hooks"][0]
     with file.with_name("config.toml").open("a") as config:
         config.write(f'[hooks.state."{file}:session_start:0:0"]\n')
         config.write(f'trusted_hash = "{approval_hash("session_start", hook)}"\n')
-    assert "5 hooks of ours" in unapproved() and PNPM in agents.run("codex", "hi", bypass=False)
+    assert "5 hooks of ours" in unapproved()
+    assert PNPM in agents.run("codex", "hi", bypass=False)

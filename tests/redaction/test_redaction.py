@@ -96,7 +96,9 @@ def test_a_secret_is_removed_and_its_neighbours_stay(name):
     template, secret = SECRETS[name]
     redacted = redact(f"before {template.format(secret)}\nafter")
     assert not any(secret[at : at + 6] in redacted for at in range(len(secret) - 5))
-    assert MARKER in redacted and redacted.startswith("before ") and redacted.endswith("after")
+    assert MARKER in redacted
+    assert redacted.startswith("before ")
+    assert redacted.endswith("after")
 
 
 @pytest.mark.parametrize(
@@ -122,7 +124,8 @@ def test_a_named_secret_is_known_again_in_a_later_read(world, model):
     session = world.session().corrected("no, use DB_PASSWORD=plum-otter-42")
     world.learn(session)
     world.learn(session.agent("Done.").user("and never hardcode (plum-otter-42)."))
-    assert "hardcode" in model.sent and "plum" not in model.sent
+    assert "hardcode" in model.sent
+    assert "plum" not in model.sent
     assert b"plum" not in world.stored_bytes()
 
 

@@ -29,8 +29,10 @@ def test_scan_reports_all_hosts_and_writes_nothing(world, model):
     assert [fix["worked"] for fix in found["fixes"]] == ["npx gh x [REDACTED]"] * 3
     assert [waste["loop"] for waste in found["wasteful"]] == [True, False]
     shown = world.culi("scan").stdout
-    assert "make [red]x" in shown and "Mining all of it: 1 call" in shown
-    assert not world.home.exists() and not model.requests
+    assert "make [red]x" in shown
+    assert "Mining all of it: 1 call" in shown
+    assert not world.home.exists()
+    assert not model.requests
 
 
 def test_scan_on_several_cores_counts_everything(world):
@@ -77,8 +79,10 @@ def test_a_huge_file_with_one_huge_line(world, model):
     done = subprocess.run(
         [sys.executable, "-c", program, session.path], capture_output=True, text=True
     )
-    assert int(done.stdout.split()[0]) < 50_000_000 and "over 64 MB" in done.stdout
-    assert "use the logger" in model.sent and len(model.sent) < 5000
+    assert int(done.stdout.split()[0]) < 50_000_000
+    assert "over 64 MB" in done.stdout
+    assert "use the logger" in model.sent
+    assert len(model.sent) < 5000
     assert (
         world.learn(session.user("and no f-strings")).notes == []
     )  # the long line is not met again

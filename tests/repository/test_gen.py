@@ -45,7 +45,8 @@ def test_preview_apply_and_commit_cost_one_pair_of_calls(world, repo, model):
     model.will(lines(LINE, "Run `make deploy`.", "Never touch prices."), cards(CARD, LINE))
     with open_database(Home()), worker_lock(Home()):
         preview = world.culi("gen")
-    assert f"+- {LINE}" in preview.stdout and "not bear out `make deploy`" in preview.stdout
+    assert f"+- {LINE}" in preview.stdout
+    assert "not bear out `make deploy`" in preview.stdout
     assert contents(repo) == before
     assert model.models == ["claude-sonnet-5-6", "claude-haiku-5-5"]
     assert model.data(0)["instructions"] == ["# Shop", "- Never touch prices."]
@@ -58,9 +59,11 @@ def test_preview_apply_and_commit_cost_one_pair_of_calls(world, repo, model):
     assert (repo / "CLAUDE.md").read_bytes() == written
     commit(repo, {}, "Add generated instructions")
     again = world.json("gen", "--apply", env={"CULI_BACKEND": "offline"})
-    assert not again["changed"] and not again["notes"]
+    assert not again["changed"]
+    assert not again["notes"]
     assert (repo / "CLAUDE.md").read_bytes() == written
-    assert len(model.requests) == 2 and len(world.cards()) == 1
+    assert len(model.requests) == 2
+    assert len(world.cards()) == 1
 
 
 def test_a_new_claude_file_keeps_agents_md_loaded(world, repo, model):
@@ -71,7 +74,8 @@ def test_a_new_claude_file_keeps_agents_md_loaded(world, repo, model):
     assert (repo / "CLAUDE.md").read_text().startswith("@AGENTS.md\n")
     commit(repo, {})
     assert not world.json("gen")["changed"]
-    assert len(model.requests) == 2 and "sandbox is blue" not in model.sent
+    assert len(model.requests) == 2
+    assert "sandbox is blue" not in model.sent
 
 
 @pytest.mark.usefixtures("quill")
@@ -97,8 +101,11 @@ def test_changed_facts_redraft_and_respect_what_the_person_decided(world, repo, 
     model.will(lines("Install with `pnpm install`.", held), cards(rejected, held, scope="branch"))
     world.culi("gen", "--apply")
     text = (repo / "CLAUDE.md").read_text()
-    assert "pnpm install" in text and LINE not in text and held not in text
-    assert "branch" not in model.data(2) and model.data(3)["branch"]["name"] == "feat/orm"
+    assert "pnpm install" in text
+    assert LINE not in text
+    assert held not in text
+    assert "branch" not in model.data(2)
+    assert model.data(3)["branch"]["name"] == "feat/orm"
     assert [(c["status"], c["qualifier"], c["hold"]) for c in world.cards()] == [
         ("retired", None, None),
         ("rejected", None, None),
@@ -157,13 +164,15 @@ def test_secrets_and_ignored_folders_stay_home(world, repo, model):
         db.exclusions.add(ExclusionKind.FOLDER, str(repo / "private"))
     model.will(lines(f"Set {secret} first."), cards(f"Set {secret} first."))
     assert world.json("gen")["sections"] == ""
-    assert "plum-otter" not in model.sent and "private" not in model.sent
+    assert "plum-otter" not in model.sent
+    assert "private" not in model.sent
     assert b"plum-otter" not in world.stored_bytes()
     with open_database(Home()) as db:
         db.exclusions.add(ExclusionKind.PROJECT, next(iter(db.projects.places())))
     commit(repo, {"new.ts": ""})
     refused = world.culi("gen")
-    assert refused.returncode == 2 and "is ignored" in refused.stderr
+    assert refused.returncode == 2
+    assert "is ignored" in refused.stderr
     assert len(model.requests) == 2
 
 
@@ -180,14 +189,16 @@ def test_secrets_and_ignored_folders_stay_home(world, repo, model):
 def test_without_an_answer_it_says_why_and_writes_nothing(world, repo, model, env, entry, message):
     model.will(entry)
     result = world.culi("gen", "--apply", "--json", env=env)
-    assert result.returncode == 1 and message in json.loads(result.stdout)["error"]
+    assert result.returncode == 1
+    assert message in json.loads(result.stdout)["error"]
     assert not (repo / "CLAUDE.md").exists()
 
 
 def test_a_cap_between_the_calls_loses_nothing(world, repo, model):
     model.will(lines(LINE), cards(CARD))
     first = world.json("gen", "--apply", env={"CULI_DAILY_CALLS": "1"})
-    assert first["applied"] and "No cards were made" in first["notes"][0]
+    assert first["applied"]
+    assert "No cards were made" in first["notes"][0]
     assert [card["text"] for card in world.json("gen")["cards"]] == [CARD]
     assert len(model.requests) == 2
 
@@ -196,7 +207,8 @@ def test_nothing_is_paid_for_without_a_commit_or_a_usable_file(world, model):
     assert world.culi("gen").returncode == 2
     git(world.project, "init", "-q")
     empty = world.culi("gen", "--apply")
-    assert empty.returncode == 0 and "No file is committed" in empty.stderr
+    assert empty.returncode == 0
+    assert "No file is committed" in empty.stderr
     commit(world.project, {"a.py": "", "CLAUDE.md": "<!-- culi:begin gen -->\n"})
     assert "Repair the markers" in world.culi("gen").stderr
     (world.project / "CLAUDE.md").unlink()

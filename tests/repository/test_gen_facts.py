@@ -62,20 +62,23 @@ def test_committing_instructions_does_not_move_a_full_window(repo, monkeypatch):
     before = collect(repo).data
     git(repo, "checkout", "-q", "-b", "docs/agents")
     commit(repo, {"CLAUDE.md": "x", ".claude/rules/a.md": "y"}, "Add instructions")
-    assert collect(repo).data == before and before["commits_read"] == 10
+    assert collect(repo).data == before
+    assert before["commits_read"] == 10
 
 
 def test_shallow_and_partial_clones(world, repo):
     git(repo, "config", "uploadpack.allowFilter", "true")
     git(world.root, "clone", "-q", "--depth=1", repo.as_uri(), "shallow")
     found = collect(world.root / "shallow")
-    assert "shallow" in found.notes[0] and found.data["files"] == 7
+    assert "shallow" in found.notes[0]
+    assert found.data["files"] == 7
     assert not {"commit_messages", "most_changed"} & found.data.keys()
     git(world.root, "clone", "-q", "--filter=blob:none", repo.as_uri(), "blobless")
     assert collect(world.root / "blobless").data == collect(repo).data
     git(world.root, "clone", "-q", "--filter=tree:0", repo.as_uri(), "treeless")
     found = collect(world.root / "treeless")
-    assert "history is left out" in found.notes[0] and found.data["files"] == 7
+    assert "history is left out" in found.notes[0]
+    assert found.data["files"] == 7
 
 
 def test_a_sparse_clone_without_its_blobs_still_has_facts(world, repo):
@@ -83,7 +86,8 @@ def test_a_sparse_clone_without_its_blobs_still_has_facts(world, repo):
     git(repo, "config", "uploadpack.allowFilter", "true")
     git(world.root, "clone", "-q", "--sparse", "--filter=blob:none", repo.as_uri(), "sparse")
     found = collect(world.root / "sparse")
-    assert commands(found.data) == [("make test", "")] and "web/package.json" in found.notes[0]
+    assert commands(found.data) == [("make test", "")]
+    assert "web/package.json" in found.notes[0]
 
 
 WORKFLOW = """\
@@ -324,14 +328,19 @@ def test_facts_are_bounded_whatever_the_names(world):
     commit(repo, files | {f"p{n}{long}/package.json": scripts for n in range(30)})
     data = collect(repo).data
     assert len(json.dumps(data, ensure_ascii=False, separators=",:").encode()) <= facts.MAX_BYTES
-    assert data["commands"] and data["modules"]
+    assert data["commands"]
+    assert data["modules"]
 
 
 def test_the_command_is_free_and_writes_nothing(world, repo, model):
     commit(repo, {"odd\n\x1b[2Jname": ""}, "fix: use DB_PASSWORD=plum-otter-42")
     before = contents(repo)
     shown = world.culi("gen", "--facts", cwd=repo / "api")
-    assert shown.returncode == 0 and "api/routes.go: 11" in shown.stdout
-    assert "plum-otter" not in shown.stdout and "\x1b" not in shown.stdout
+    assert shown.returncode == 0
+    assert "api/routes.go: 11" in shown.stdout
+    assert "plum-otter" not in shown.stdout
+    assert "\x1b" not in shown.stdout
     assert world.json("gen", "--facts") == collect(repo).data
-    assert not model.requests and not world.home.exists() and contents(repo) == before
+    assert not model.requests
+    assert not world.home.exists()
+    assert contents(repo) == before

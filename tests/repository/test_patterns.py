@@ -78,7 +78,8 @@ def test_a_branch_becomes_a_pointer_and_is_paid_for_once(world, repo, model, tra
     assert model.models == ["claude-haiku-5-5"]
     travel(days=2)
     assert work_once().patterns == 0
-    assert len(model.requests) == 1 and len(world.cards("active")) == 1
+    assert len(model.requests) == 1
+    assert len(world.cards("active")) == 1
     assert contents(repo) == before
 
 
@@ -99,7 +100,8 @@ def test_a_rebase_or_a_change_to_the_docs_costs_nothing(world, indexed, model, t
     on_branch(indexed, "feat/sync", {"README.md": "Retries.\n"})
     travel(days=1)
     work_once()
-    assert len(model.requests) == 1 and len(world.cards("active")) == 1
+    assert len(model.requests) == 1
+    assert len(world.cards("active")) == 1
 
 
 def test_a_moved_tip_that_needs_no_call_loads_no_pydantic(indexed):
@@ -201,10 +203,12 @@ def test_only_handwritten_source_is_sent_redacted_and_bounded(world, repo, model
     work_once()
     sent = {file["path"]: file["added"] for file in model.data()["files"]}
     assert sent.keys() == {"db.py", "long.py", "net/retry.py"}
-    assert "left_out" not in model.sent and "plum-otter" not in model.sent
+    assert "left_out" not in model.sent
+    assert "plum-otter" not in model.sent
     assert sum(len(text.encode()) for text in sent.values()) <= work.MAX_SENT_BYTES
     assert sent["net/retry.py"].startswith("def retry(")
-    assert sent["net/retry.py"].endswith("2**attempt)") and "[REDACTED]" in sent["db.py"]
+    assert sent["net/retry.py"].endswith("2**attempt)")
+    assert "[REDACTED]" in sent["db.py"]
 
 
 @pytest.mark.parametrize(
@@ -245,7 +249,8 @@ def test_a_diff_cannot_put_an_instruction_into_an_active_card(world, repo, model
     model.will({"json": {"patterns": [{"what": what, "path": path} for what, path in claims]}})
     work_once()
     [card] = world.cards()
-    assert card["status"] == "candidate" and "instruction" in card["hold"]
+    assert card["status"] == "candidate"
+    assert "instruction" in card["hold"]
 
 
 def test_review_first_makes_a_candidate_and_a_rejection_lasts(world, repo, model, travel):
@@ -268,7 +273,8 @@ def test_a_failed_call_is_noted_and_not_paid_for_again(repo, model, travel):
     assert "feat/sync" in note
     paid = len(model.requests)
     travel(days=1)
-    assert not work_once().notes and len(model.requests) == paid
+    assert not work_once().notes
+    assert len(model.requests) == paid
 
 
 def test_the_share_of_the_cap_and_an_outage_leave_the_repository_due(repo, model, monkeypatch):
@@ -288,7 +294,8 @@ def test_nothing_is_sent_from_an_ignored_project(world, repo, model):
     work_once()
     assert not model.requests
     refused = world.culi("patterns", "on")
-    assert refused.returncode == 2 and "is ignored" in refused.stderr
+    assert refused.returncode == 2
+    assert "is ignored" in refused.stderr
 
 
 def test_consent_does_not_pass_to_another_repository_in_the_same_folder(world, repo, model):
@@ -310,10 +317,12 @@ def test_the_command_turns_it_on_and_off(world, indexed):
     [row] = world.json("patterns")
     assert (row["folder"], row["cards"]) == (str(indexed), 1)
     assert world.json("patterns", "off", "net") == {"project": "shop", "on": False, "retired": 1}
-    assert world.json("patterns") == [] and not world.cards("active")
+    assert world.json("patterns") == []
+    assert not world.cards("active")
     assert world.json("patterns", "ON")["on"]
     outside = world.culi("patterns", "on", world.user_home, "--json")
-    assert outside.returncode == 2 and "git init" in json.loads(outside.stdout)["error"]
+    assert outside.returncode == 2
+    assert "git init" in json.loads(outside.stdout)["error"]
 
 
 def test_importing_it_loads_no_pydantic():

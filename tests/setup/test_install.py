@@ -51,7 +51,8 @@ def test_install_merges_once_and_uninstall_gives_back_the_same_bytes(world, host
     file.symlink_to(real)
     assert install(world, "--backend", "offline").returncode == 0
     merged = json.loads(real.read_bytes())
-    assert merged["permissions"] == THEIRS["permissions"] and file.is_symlink()
+    assert merged["permissions"] == THEIRS["permissions"]
+    assert file.is_symlink()
     assert merged["hooks"]["SessionStart"][0] == {"hooks": [MINE]}
     assert not {"PreToolUse", "BeforeTool"} & merged["hooks"].keys()
     once = real.read_bytes(), (world.home / "config.toml").read_bytes()
@@ -74,14 +75,19 @@ def test_a_file_that_cannot_be_parsed_is_refused_and_nothing_is_written(world, c
     file = settings(world, "gemini", content.replace(b"Stop", b"AfterAgent"))
     before = file.read_bytes()
     done = install(world, "--host", "claude", "--host", "gemini", "--backend", "offline")
-    assert done.returncode == 2 and str(file) in done.stderr
+    assert done.returncode == 2
+    assert str(file) in done.stderr
     assert cause.replace("Stop", "AfterAgent") in done.stderr
-    assert file.read_bytes() == before and not settings(world).exists() and not world.home.exists()
+    assert file.read_bytes() == before
+    assert not settings(world).exists()
+    assert not world.home.exists()
 
 
 def test_install_shows_the_terms_and_needs_a_yes(world, model):
     done = world.culi("install", "--host", "codex")
-    assert done.returncode == 2 and "--yes" in done.stderr and not world.home.exists()
+    assert done.returncode == 2
+    assert "--yes" in done.stderr
+    assert not world.home.exists()
     assert all(s in done.stdout for s in ("anthropic", "Who pays", "$0.50", "Secrets are removed"))
     assert "approve the new hooks" in install(world, "--host", "codex").stderr
 
@@ -90,7 +96,8 @@ def test_install_pins_the_backend_and_caps_and_keeps_the_users_comments(world, m
     world.configure('# mine\r\nDaily-Calls = 7\r\n[prices."m"]\r\ninput = 1\r\noutput = 2\r\n')
     install(world, "--host", "claude", env={"CULI_DAILY_USD": "0.25"})
     text = (world.home / "config.toml").read_text()
-    assert "# mine" in text and "made-up-key" not in text
+    assert "# mine" in text
+    assert "made-up-key" not in text
     monkeypatch.setenv("CULI_BACKEND", "offline")
     monkeypatch.setenv("CULI_DAILY_CALLS", "0")
     monkeypatch.setenv("ANTHROPIC_API_KEY", "another-projects-key")
@@ -104,7 +111,9 @@ def test_install_pins_the_backend_and_caps_and_keeps_the_users_comments(world, m
 
 def test_with_no_backend_the_hooks_go_in_and_the_options_are_named(world):
     done = install(world, "--host", "claude")
-    assert done.returncode == 0 and "--backend" in done.stderr and commands(settings(world))
+    assert done.returncode == 0
+    assert "--backend" in done.stderr
+    assert commands(settings(world))
 
 
 def test_install_from_an_awkward_path_then_leave_cleanly(world, model, monkeypatch):
@@ -119,14 +128,17 @@ def test_install_from_an_awkward_path_then_leave_cleanly(world, model, monkeypat
     world.add(PNPM)
     for host in FILES:
         (command,) = set(commands(settings(world, host)).values())
-        assert "Sam Lee" in command and PNPM in run_in_shell(command, world).stdout
+        assert "Sam Lee" in command
+        assert PNPM in run_in_shell(command, world).stdout
     model.will(answer(lesson(), delay=60))
     world.hook(world.session().corrected().payload())
     wait_until(lambda: model.requests)
 
     assert world.json("uninstall")["worker_stopped"]
 
-    assert not detached_workers(world) and world.jobs() and world.cards()
+    assert not detached_workers(world)
+    assert world.jobs()
+    assert world.cards()
     assert all(json.loads(settings(world, host).read_text()) == THEIRS for host in FILES)
     tools.unlink()
     left_behind = run_in_shell(command, world, "UserPromptSubmit")
@@ -143,7 +155,8 @@ def test_uninstall_finds_another_profile_and_purge_spares_the_users_own_files(wo
     for file in theirs:
         file.touch()
     settings(world, "gemini", b"// not plain JSON, and not ours\n{}")
-    assert world.culi("uninstall", "--purge").returncode == 2 and world.cards()
+    assert world.culi("uninstall", "--purge").returncode == 2
+    assert world.cards()
     world.culi("uninstall", "--purge", "--yes")
     assert json.loads((profile / "settings.json").read_text()) == {}
     assert sorted(world.home.rglob("*")) == [world.home / "logs", *theirs]

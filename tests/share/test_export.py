@@ -33,21 +33,24 @@ def test_instruction_files_and_earlier_lessons_survive(world, model, repo):
     model.will(answer(lesson(DIST, "never edit dist/")))
     world.learn(world.session().corrected("no, we use pnpm here, and indent with tabs"))
     world.learn(world.session().corrected("no, never edit dist/"))
-    assert git(repo, "status", "--short") == "?? CLAUDE.md" and file.read_bytes() == own
+    assert git(repo, "status", "--short") == "?? CLAUDE.md"
+    assert file.read_bytes() == own
 
     export(world, "--target", "CLAUDE.md")
     first = file.read_bytes()
     export(world, "--target", "claude")
 
     assert bullets(file) == [PNPM, TABS, DIST]
-    assert first.startswith(own) and first.count(b"\n") == first.count(b"\r\n")
+    assert first.startswith(own)
+    assert first.count(b"\n") == first.count(b"\r\n")
     assert file.read_bytes() == first
 
 
 def test_a_preview_changes_nothing(world, repo):
     stock(PNPM)
     assert f"+- {PNPM}" in world.culi("export").stdout
-    assert git(repo, "status", "--short") == "" and left_to_hooks("claude") == [PNPM]
+    assert git(repo, "status", "--short") == ""
+    assert left_to_hooks("claude") == [PNPM]
 
 
 def test_only_active_unconditional_cards_go_and_preferences_go_to_memory(world, repo):
@@ -158,7 +161,8 @@ def test_all_covers_each_project_but_the_ignored_and_the_broken(world, repo):
     (broken / "GEMINI.md").write_text("<!-- culi:begin cards -->\n")
     sql("INSERT INTO exclusions VALUES ('folder', ?)", str(secret))
     done = world.culi("export", "--all", "--apply", "--target", "gemini")
-    assert done.returncode == 1 and "Repair the markers" in done.stderr
+    assert done.returncode == 1
+    assert "Repair the markers" in done.stderr
     assert [bullets(f / "GEMINI.md") for f in (api, repo)] == [["Rule of api."], ["Rule of shop."]]
     assert not (secret / "GEMINI.md").exists()
 
@@ -170,7 +174,8 @@ def test_a_folder_of_cards_round_trips_without_quotes(world, repo):
     stock(DIST, scope="language", qualifier="c++")
     world.culi("export", "--dir", "cards", "--global")
     files = list((repo / "cards").iterdir())
-    assert len(files) == 6 and not any("private" in file.read_text() for file in files)
+    assert len(files) == 6
+    assert not any("private" in file.read_text() for file in files)
     assert world.json("import", "cards")["added"] == 0
     keys = ("text", "kind", "scope", "qualifier")
     before = {tuple(map(card.get, keys)) for card in world.cards()}

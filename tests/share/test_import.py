@@ -51,13 +51,15 @@ def go_card(summary, scope, more=""):
 
 @pytest.mark.parametrize("text", [INSTRUCTIONS, "\ufeff" + INSTRUCTIONS.replace("\n", "\r\n")])
 def test_bullets_become_active_cards_once(world, text):
-    assert imported(world, text, "--dry-run")["added"] == 4 and not world.cards()
+    assert imported(world, text, "--dry-run")["added"] == 4
+    assert not world.cards()
     imported(world, text)
     assert [card["text"] for card in world.cards("active")] == RULES
     assert (left_to_hooks("claude"), left_to_hooks("codex")) == ([], sorted(RULES))
     alter(world.cards()[0]["id"], text="Reworded since.")
     before = world.cards()
-    assert imported(world, text)["added"] == 0 and world.cards() == before
+    assert imported(world, text)["added"] == 0
+    assert world.cards() == before
 
 
 @pytest.mark.parametrize(
@@ -94,7 +96,8 @@ def test_holds_secrets_limits_and_rejections_apply(world):
     assert holds == ["it skips a check", f"it conflicts with {rival}", None]
     assert [skip["where"] for skip in result["skipped"]] == ["CLAUDE.md:3", "CLAUDE.md:4"]
     assert [card["text"][:4] for card in world.cards("active")] == ["Use ", "Set "]
-    assert b"plum-otter" not in world.stored_bytes() and "\x1b" not in result["cards"][2]["text"]
+    assert b"plum-otter" not in world.stored_bytes()
+    assert "\x1b" not in result["cards"][2]["text"]
 
 
 def test_review_first_and_global_imports_wait(world):
@@ -171,7 +174,9 @@ def test_the_go_culis_cards(world, repo):
 def test_a_bad_file_is_refused_with_its_cause(world, repo, content, cause):
     (repo / "file.md").write_bytes(content)
     done = world.culi("import", "file.md")
-    assert done.returncode == 2 and cause in done.stderr and not world.cards()
+    assert done.returncode == 2
+    assert cause in done.stderr
+    assert not world.cards()
 
 
 def test_a_secret_at_the_end_of_a_bullets_first_line_is_not_stored(world):

@@ -46,7 +46,8 @@ def test_search_shows_only_active_cards_in_scope(world):
     stock("Other project pnpm.", folder=world.repo("api"))
     plain, hostile, chinese = call(search("pnpm"), search('pnpm" NEAR(*'), search("编辑"))
     assert texts(plain) == texts(hostile) == ["Global pnpm.", "Main pnpm.", PNPM]
-    assert texts(chinese) == ["不要编辑生成的文件"] and "private" not in str(plain)
+    assert texts(chinese) == ["不要编辑生成的文件"]
+    assert "private" not in str(plain)
 
 
 def test_a_proposal_is_a_candidate_and_no_support(world, model):
@@ -56,8 +57,10 @@ def test_a_proposal_is_a_candidate_and_no_support(world, model):
     proposals = [PNPM, PNPM, "Indent with tabs", "long " * 81, secret]
     *results, found = call(*map(propose, proposals), search("pnpm"))
     assert [result.is_error for result in results] == [False, False, False, True, False]
-    assert "rejected" in results[2].content[0].text and "400" in results[3].content[0].text
-    assert texts(found) == [] and b"plum-otter" not in world.stored_bytes()
+    assert "rejected" in results[2].content[0].text
+    assert "400" in results[3].content[0].text
+    assert texts(found) == []
+    assert b"plum-otter" not in world.stored_bytes()
     model.will(answer(lesson(explicit=False)))
     world.learn(world.session().corrected())
     waiting = [(card["origin"], card["evidence_count"]) for card in world.cards("candidate")]
@@ -68,7 +71,9 @@ def test_an_ignored_project_gives_and_takes_nothing(world):
     stock(PNPM, scope="global")
     sql("INSERT INTO exclusions VALUES ('folder', ?)", str(world.project))
     found, proposed = call(search("pnpm"), propose("Indent with tabs."))
-    assert texts(found) == [] and proposed.is_error and len(world.cards()) == 1
+    assert texts(found) == []
+    assert proposed.is_error
+    assert len(world.cards()) == 1
 
 
 @pytest.mark.parametrize(("value", "is_off"), [("1", True), ("0", False)])

@@ -31,13 +31,15 @@ def test_own_sentences_survive_wherever_they_sit_among_logs():
         f"It crashed.\n{LOG}\nRead the logs yourself next time.\n{LOG}\n日志在 var 里。"
     )
     assert said == "It crashed.\n[…]\nRead the logs yourself next time.\n[…]\n日志在 var 里。"
-    assert "ERROR worker[0]" in pasted and len(pasted) < 400
+    assert "ERROR worker[0]" in pasted
+    assert len(pasted) < 400
 
 
 def test_long_prose_keeps_the_rule_in_its_middle():
     filler = "The page then shows the next step of the form. " * 100
     said, _ = trim(f"{filler}Never log card numbers. {filler}")
-    assert "Never log card numbers." in said and len(said) <= 2000
+    assert "Never log card numbers." in said
+    assert len(said) <= 2000
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,8 @@ def test_no_program_that_the_repository_names_is_run(world):
     git(repo, "config", "color.ui", "always")
     before = contents(repo)
     assert excerpts(repo) == {"a.py": "x = 1"}
-    assert not ran.exists() and contents(repo) == before
+    assert not ran.exists()
+    assert contents(repo) == before
     git(repo, "diff", "main", "feat")
     assert ran.exists()
 

@@ -82,10 +82,13 @@ def test_a_failure_does_not_fail_the_run(world, model, fault):
     observe(world, model)
     propose(model, **fault)
     done = world.culi("learn", "--force-style")
-    assert done.returncode == 0 and "Style" in done.stderr
+    assert done.returncode == 0
+    assert "Style" in done.stderr
 
 
 def test_it_gets_a_fifth_of_the_cap_and_only_when_the_queue_is_empty(world, model, monkeypatch):
     monkeypatch.setenv("CULI_DAILY_CALLS", "4")
     summary = observe(world, model, sessions=3, each=5)
-    assert summary.usage.calls == 1 and "share" in summary.notes[0] and not summary.capped
+    assert summary.usage.calls == 1
+    assert "share" in summary.notes[0]
+    assert not summary.capped

@@ -17,7 +17,8 @@ def test_inferred_cards_fade_at_most_daily_and_stated_ones_do_not(world, travel)
     assert states(world) == faded
     travel(days=100)
     assert world.learn(backend="offline").retired == 1
-    assert states(world)["Inferred."][0] == "retired" and states(world)["Stated."] == (
+    assert states(world)["Inferred."][0] == "retired"
+    assert states(world)["Stated."] == (
         "active",
         0.8,
     )
@@ -33,7 +34,8 @@ def test_candidates_expire_and_old_words_are_purged_but_never_count_twice(world,
     travel(days=2)
     world.learn()
     assert states(world)[PNPM][0] == "retired"
-    assert b"date picker" not in world.stored_bytes() and b"kumquat" not in world.stored_bytes()
+    assert b"date picker" not in world.stored_bytes()
+    assert b"kumquat" not in world.stored_bytes()
     assert world.learn(world.session().raw(session.path.read_bytes())).usage.calls == 0
     travel(days=60)
     world.learn()
@@ -61,7 +63,8 @@ def test_a_rejected_proposal_stays_away_and_leaves_the_projects_cards(world, mod
     teach(world, model, "one")
     teach(world, model, "two")
     world.culi("reject", world.cards("candidate")[0]["id"])
-    assert teach(world, model, "three").promoted == 0 and len(world.cards("active")) == 3
+    assert teach(world, model, "three").promoted == 0
+    assert len(world.cards("active")) == 3
 
 
 def test_low_confidence_or_other_peoples_words_are_not_promoted(world, model):

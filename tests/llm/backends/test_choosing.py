@@ -41,7 +41,8 @@ def test_a_stray_key_does_not_change_who_pays(world, use, monkeypatch, name):
     assert world.learn(world.session().corrected(), automatic=True).mined == 1
     assert "app-key-1" not in fake.sent
     status = world.json("status")
-    assert status["backend"] == f"{name}-cli" and "subscription" in status["payer"]
+    assert status["backend"] == f"{name}-cli"
+    assert "subscription" in status["payer"]
 
 
 @pytest.mark.parametrize("backend", ["anthropic", "openai"])
@@ -49,7 +50,8 @@ def test_a_missing_key_never_falls_back_to_a_login(world, claude, monkeypatch, b
     monkeypatch.setenv("CULI_BACKEND", backend)
     (world.project / ".env").write_text(f"{backend.upper()}_API_KEY=app-key-1\n")
     assert "_API_KEY is not set" in world.learn(world.session().corrected()).problem
-    assert world.jobs() and not claude.requests
+    assert world.jobs()
+    assert not claude.requests
     assert "API account" in world.json("status")["payer"]
 
 
@@ -70,7 +72,8 @@ def test_manual_runs_detect_a_key_and_then_a_signed_in_client(world, monkeypatch
         take_away()
     with pytest.raises(NoBackend, match="claude-cli"):
         chosen()
-    assert not world.home.exists() and not any(fake.requests for fake in fakes.values())
+    assert not world.home.exists()
+    assert not any(fake.requests for fake in fakes.values())
 
 
 def test_a_probe_that_hangs_proves_nothing(claude, monkeypatch):
@@ -113,9 +116,11 @@ def test_a_pinned_key_goes_only_to_the_pinned_endpoint(world, use, monkeypatch, 
         monkeypatch.setenv(f"{prefix}_BASE_URL", other.url)
         assert world.learn(world.session().corrected(), automatic=automatic).mined == 1
         pin(world)
-        assert chosen(automatic).pin.endpoint == other.url and not other.requests
+        assert chosen(automatic).pin.endpoint == other.url
+        assert not other.requests
     headers = server.requests[0]["headers"]
-    assert headers["authorization"].endswith("-key") and "zzzz" not in json.dumps(headers)
+    assert headers["authorization"].endswith("-key")
+    assert "zzzz" not in json.dumps(headers)
     assert b"made-up-key" not in world.stored_bytes()
 
 
@@ -132,8 +137,10 @@ def test_automatic_runs_wait_for_the_pinned_key(world, model, monkeypatch, pinne
     pin(world)
     monkeypatch.setenv("ANTHROPIC_API_KEY", now)
     problem = world.learn(world.session().corrected(), automatic=True).problem
-    assert cause in problem and "culi install" in problem
-    assert world.jobs() and not model.requests
+    assert cause in problem
+    assert "culi install" in problem
+    assert world.jobs()
+    assert not model.requests
 
 
 def test_a_pinned_local_server_gets_no_stray_key(world, use, monkeypatch):

@@ -33,10 +33,12 @@ def test_the_learner_never_learns_from_itself(world, claude, cwd):
     hooks = FIRES_HOOKS.format(folder=folder, cwd=cwd, hook=str(BIN / "culi-hook"))
     claude.will(answer(lesson(), before=hooks))
     assert world.learn(world.session().corrected()).jobs == 1
-    assert not world.jobs() and not world.jobs("spool")
+    assert not world.jobs()
+    assert not world.jobs("spool")
     world.learn(from_start=True)
     (card,) = world.cards()
-    assert len(claude.requests) == 1 and len(card["evidence"]) == 1
+    assert len(claude.requests) == 1
+    assert len(card["evidence"]) == 1
 
 
 @pytest.mark.parametrize(
@@ -54,10 +56,12 @@ def test_an_expired_login_loses_no_job(world, use, travel, name, notice):
     client.will(notice | {"repeat": -1})
     for day in range(1, 5):
         summary = world.learn(world.session(cwd=f"/repo{day}").corrected(), automatic=True)
-        assert summary.backend_down and "sign in" in summary.problem.lower()
+        assert summary.backend_down
+        assert "sign in" in summary.problem.lower()
         assert len(client.requests) == day
         travel(days=1)
-    assert attempts(world) == [0] * 4 and set(states(world)) == {"auth_or_input_blocked"}
+    assert attempts(world) == [0] * 4
+    assert set(states(world)) == {"auth_or_input_blocked"}
     client.forget()
     assert world.learn(automatic=True).mined == 4
     assert world.json("status")["outage"] is None
@@ -76,7 +80,8 @@ def test_a_subscription_limit_is_waited_out(world, claude, travel):
     claude.will({"stdout": f"{limit}\n{result}", "exit": 1})
     world.learn(world.session().corrected())
     travel(minutes=170)
-    assert world.learn(automatic=True).backend_down and len(claude.requests) == 1
+    assert world.learn(automatic=True).backend_down
+    assert len(claude.requests) == 1
     travel(minutes=11)
     assert world.learn(automatic=True).mined == 1
 
@@ -93,7 +98,8 @@ def test_a_subscription_limit_is_waited_out(world, claude, travel):
 def test_a_bad_answer_is_charged_what_claude_reports(world, claude, ending):
     claude.will({"stdout": claude_result(total_cost_usd=0.02, **ending), "exit": 1})
     world.learn(world.session().corrected())
-    assert states(world) == ["invalid_verdict", "clean"] and receipts(world)[0]["cost_usd"] == 0.02
+    assert states(world) == ["invalid_verdict", "clean"]
+    assert receipts(world)[0]["cost_usd"] == 0.02
 
 
 def test_a_failed_call_is_priced_with_its_last_request(world, claude):
@@ -129,8 +135,10 @@ def test_codex_runs_without_the_needless_settings_that_it_does_not_know(world, u
     )
     world.learn(world.session().corrected())
     last = codex.requests[-1]["argv"]
-    assert states(world) == ["clean"] and "hooks" in last
-    assert "goals" not in last and "analytics.enabled=false" not in last
+    assert states(world) == ["clean"]
+    assert "hooks" in last
+    assert "goals" not in last
+    assert "analytics.enabled=false" not in last
 
 
 def test_codex_is_not_run_without_a_safety_setting(world, use):
@@ -162,7 +170,9 @@ def test_status_lists_the_calls_with_their_logs_redacted(world, claude):
     world.learn(world.session().corrected())
     retry, crash = world.json("status", "--calls")["calls"]
     assert (crash["exit_status"], crash["cost_usd"], retry["attempt"]) == (3, None, 2)
-    assert "crashed near" in crash["log"] and token.encode() not in world.stored_bytes()
+    assert "crashed near" in crash["log"]
+    assert token.encode() not in world.stored_bytes()
     assert (retry["executable"], retry["version"]) == (str(claude.program), "2.1.358")
     listing = world.culi("status", "--calls").stdout
-    assert "claude-opus-5-6 (swapped)" in listing and "reserved" in listing
+    assert "claude-opus-5-6 (swapped)" in listing
+    assert "reserved" in listing

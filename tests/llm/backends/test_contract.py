@@ -35,7 +35,8 @@ def metered(wire):
 
 def test_findings_become_cards_and_leave_a_receipt(world, wire, metered):
     wire.will(answer(lesson(), usage=TOKENS))
-    assert metered.backend.check() is None and not wire.requests
+    assert metered.backend.check() is None
+    assert not wire.requests
     world.learn(world.session().corrected())
     assert [card["text"] for card in world.cards()] == [PNPM]
     (call,) = receipts(world)
@@ -43,22 +44,27 @@ def test_findings_become_cards_and_leave_a_receipt(world, wire, metered):
     assert [call["requested_model"]] == wire.models == [metered.backend.cheap_model]
     assert (call["input_tokens"], call["output_tokens"]) == (1000, 100)
     assert 0 < call["cost_usd"] == call["charged_usd"] < 0.001
-    assert call["account"] and call["input_hash"] and call["started_at"] <= call["ended_at"]
+    assert call["account"]
+    assert call["input_hash"]
+    assert call["started_at"] <= call["ended_at"]
     for private in ("pnpm", "made-up-key", "You find what"):
         assert private not in json.dumps(call)
 
 
 def test_an_empty_list_is_clean(world, wire):
     assert world.learn(world.session().corrected()).mined == 1
-    assert states(world) == ["clean"] and not world.jobs()
+    assert states(world) == ["clean"]
+    assert not world.jobs()
 
 
 def test_only_one_escalation_follows_an_invalid_verdict(world, wire, metered):
     wire.will({"text": "Sure! No lessons here."}, {"json": {"wrong": 1}})
     summary = world.learn(world.session().corrected())
     assert wire.models == [metered.backend.cheap_model, metered.backend.strong_model]
-    assert states(world) == ["invalid_verdict"] * 2 and attempts(world) == [1]
-    assert not summary.backend_down and receipts(world)[1]["why"].startswith("escalation")
+    assert states(world) == ["invalid_verdict"] * 2
+    assert attempts(world) == [1]
+    assert not summary.backend_down
+    assert receipts(world)[1]["why"].startswith("escalation")
 
 
 @pytest.mark.parametrize(
@@ -72,14 +78,16 @@ def test_only_one_escalation_follows_an_invalid_verdict(world, wire, metered):
 def test_a_refusal_is_not_retried_and_costs_nothing(world, wire, refusal, state, fix):
     wire.will(refusal)
     summary = world.learn(world.session().corrected())
-    assert summary.backend_down and fix in summary.problem
+    assert summary.backend_down
+    assert fix in summary.problem
     assert (states(world), attempts(world), summary.usage.cost_usd) == ([state], [0], 0)
 
 
 def test_a_server_error_is_retried_once_on_the_same_model(world, wire):
     wire.will({"status": 500, "repeat": -1})
     assert world.learn(world.session().corrected()).backend_down
-    assert states(world) == ["provider_or_transport_failure"] * 2 and attempts(world) == [0]
+    assert states(world) == ["provider_or_transport_failure"] * 2
+    assert attempts(world) == [0]
     assert len(set(wire.models)) == 1
     assert all(call["cost_usd"] is None and call["charged_usd"] for call in receipts(world))
 
@@ -107,7 +115,8 @@ def test_a_swapped_model_is_flagged_and_priced_as_what_ran(world, wire):
     summary = world.learn(world.session().corrected())
     (call,) = receipts(world)
     assert (call["model_swapped"], call["actual_model"]) == (True, "gpt-6.2-astra")
-    assert call["cost_usd"] == pytest.approx(0.012) and "gpt-6.2-astra" in summary.notes[0]
+    assert call["cost_usd"] == pytest.approx(0.012)
+    assert "gpt-6.2-astra" in summary.notes[0]
 
 
 def test_a_background_call_has_its_own_schema_and_limit_and_fits_its_share(wire, metered, travel):
@@ -148,7 +157,8 @@ def test_our_own_bug_is_a_named_state(world, metered):
     )
     with pytest.raises(ZeroDivisionError):
         metered.ask(question)
-    assert states(world) == ["internal_failure"] and metered.totals.calls == 1
+    assert states(world) == ["internal_failure"]
+    assert metered.totals.calls == 1
 
 
 def test_markup_in_a_transcript_stays_text(world, wire):
@@ -157,5 +167,6 @@ def test_markup_in_a_transcript_stays_text(world, wire):
     assert world.learn(world.session().corrected(words)).created == 1
     if isinstance(wire, FakeClient):
         opener, data = wire.requests[0]["stdin"].split("\n")
-        assert opener == "culi-learn request." and not {"@", "$"} & set(data)
+        assert opener == "culi-learn request."
+        assert not {"@", "$"} & set(data)
         assert json.loads(data)["sessions"][0][-1]["said"] == words

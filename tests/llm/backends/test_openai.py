@@ -21,7 +21,8 @@ def test_openais_models_get_openais_fields(world, server):
     world.learn(world.session().corrected())
     body = server.requests[0]["body"]
     assert (body["max_completion_tokens"], body["store"]) == (4000, False)
-    assert body["response_format"]["json_schema"]["strict"] and body["reasoning_effort"] == "low"
+    assert body["response_format"]["json_schema"]["strict"]
+    assert body["reasoning_effort"] == "low"
     assert not {"temperature", "max_tokens"} & body.keys()
 
 
@@ -41,7 +42,8 @@ def test_ollama_is_told_never_to_truncate(world, use):
     summary = world.learn(world.session().corrected())
     body = ollama.requests[0]["body"]
     assert (body["truncate"], body["shift"], body["options"]["num_ctx"]) == (False, False, 8192)
-    assert attempts(world) == [1] and "exceeds the context length" in summary.notes[0]
+    assert attempts(world) == [1]
+    assert "exceeds the context length" in summary.notes[0]
 
 
 def test_an_answer_to_a_cut_prompt_is_not_trusted(world, server):
@@ -51,7 +53,8 @@ def test_an_answer_to_a_cut_prompt_is_not_trusted(world, server):
     world.configure("prices.tiny = {input = 0, output = 0}")
     server.will(answer(usage={"input_tokens": 1100, "output_tokens": 9}))
     summary = world.learn(session, model="tiny")
-    assert summary.mined == 0 and "read only 1100 tokens" in summary.notes[0]
+    assert summary.mined == 0
+    assert "read only 1100 tokens" in summary.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -68,14 +71,16 @@ def test_an_answer_to_a_cut_prompt_is_not_trusted(world, server):
 def test_each_servers_own_errors_are_understood(world, server, reply, fix):
     server.will(reply | {"repeat": -1})
     assert fix in world.learn(world.session().corrected()).problem
-    assert attempts(world) == [0] and b"made-up-key" not in world.stored_bytes()
+    assert attempts(world) == [0]
+    assert b"made-up-key" not in world.stored_bytes()
 
 
 def test_a_refusal_with_no_usage_is_an_invalid_verdict_of_unknown_cost(world, server):
     choice = {"message": {"content": None, "refusal": "No."}, "finish_reason": "stop"}
     server.will({"body": {"choices": [choice]}})
     world.learn(world.session().corrected())
-    assert states(world) == ["invalid_verdict", "clean"] and receipts(world)[0]["cost_usd"] is None
+    assert states(world) == ["invalid_verdict", "clean"]
+    assert receipts(world)[0]["cost_usd"] is None
 
 
 def test_a_missing_sdk_gets_its_fix(world, server, monkeypatch):

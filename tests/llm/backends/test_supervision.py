@@ -66,10 +66,13 @@ def test_a_client_runs_apart_in_an_empty_private_folder(world, use, name):
     client.will({"before": "assert os.stat('.').st_mode & 0o077 == 0"})
     assert world.learn(world.session().corrected()).mined == 1
     (call,) = client.requests
-    assert call["pid"] == call["group"] and not call["terminal"]
+    assert call["pid"] == call["group"]
+    assert not call["terminal"]
     assert call["listing"] == [".gemini"] * (name == "gemini")
-    assert world.home in Path(call["cwd"]).parents and not Path(call["cwd"]).exists()
-    assert call["env"]["CULI_INTERNAL"] == "1" and "pnpm" not in json.dumps(call["argv"])
+    assert world.home in Path(call["cwd"]).parents
+    assert not Path(call["cwd"]).exists()
+    assert call["env"]["CULI_INTERNAL"] == "1"
+    assert "pnpm" not in json.dumps(call["argv"])
 
 
 @pytest.mark.parametrize("name", ["codex", "gemini"])
@@ -111,7 +114,8 @@ def test_both_streams_are_drained_and_bounded_while_input_goes_unread():
         outcome = runner.run(command, space, Watch(60, 60))
     assert outcome.status == 0
     for text in (outcome.stdout, outcome.stderr):
-        assert len(text) == runner.KEPT_BYTES and text.endswith("end")
+        assert len(text) == runner.KEPT_BYTES
+        assert text.endswith("end")
 
 
 def test_calls_at_the_same_time_get_their_own_folders():
@@ -129,7 +133,8 @@ def test_truncated_output_is_never_no_lessons(world, use, name, status, state):
     cut = '{"type":"turn.started"}\n{"type":"result","response":"","structured_output":{"less'
     use(name).will({"stdout": cut, "exit": status, "repeat": -1})
     assert world.learn(world.session().corrected()).mined == 0
-    assert states(world) == [state] * 2 and world.jobs()
+    assert states(world) == [state] * 2
+    assert world.jobs()
 
 
 def test_exit_0_with_no_result_parks_only_that_job(world, claude):
@@ -155,7 +160,10 @@ def test_a_descendant_holding_the_pipes_is_ended_and_the_answer_kept(world, use,
         created = world.learn(world.session().corrected()).created
         spared = bystander.poll() is None
         bystander.kill()
-    assert created == 1 and spared and len(children.started) == 2 and not children.running
+    assert created == 1
+    assert spared
+    assert len(children.started) == 2
+    assert not children.running
 
 
 def test_a_client_that_answers_and_then_hangs_is_not_asked_again(world, claude):
@@ -167,14 +175,17 @@ def test_a_client_that_answers_and_then_hangs_is_not_asked_again(world, claude):
 def test_an_ignored_term_is_followed_by_kill(world, claude, children):
     claude.will(answer(before=IGNORE_TERM + children.spawn(), after="time.sleep(3600)"))
     world.learn(world.session().corrected())
-    assert receipts(world)[0]["signal"] == 9 and children.started and not children.running
+    assert receipts(world)[0]["signal"] == 9
+    assert children.started
+    assert not children.running
 
 
 def test_a_hung_backend_leaves_nothing_running(world, claude, children, monkeypatch):
     deadlines(monkeypatch, hard=2)
     claude.will({"before": children.spawn(), "delay": 3600, "repeat": -1})
     done = world.culi("learn", world.session().corrected().path)
-    assert children.started and not children.running
+    assert children.started
+    assert not children.running
     assert (len(world.jobs()), attempts(world), world.is_unlocked()) == (1, [1], True)
     assert "s elapsed, last event: start" in done.stderr
 
@@ -183,7 +194,8 @@ def test_two_jobs_that_time_out_mean_that_the_backend_is_down(world, claude, mon
     deadlines(monkeypatch, hard=0.2)
     claude.will({"delay": 3600, "repeat": -1})
     summary = world.learn(*(world.session(cwd=f"/repo{n}").corrected() for n in range(3)))
-    assert summary.backend_down and attempts(world) == [1, 1, 0]
+    assert summary.backend_down
+    assert attempts(world) == [1, 1, 0]
 
 
 def test_a_timeout_across_a_sleep_uses_no_attempt(world, claude, monkeypatch):
@@ -213,7 +225,8 @@ def test_a_stopped_worker_takes_its_client_along(world, claude, children, how):
         worker.send_signal(how)
     if how == signal.SIGKILL:
         wait_until(lambda: not children.running)
-    assert not children.running and attempts(world) == [0]
+    assert not children.running
+    assert attempts(world) == [0]
     assert states(world) == [None if how == signal.SIGKILL else "cancelled"]
     assert world.learn().mined == 1
 
