@@ -76,7 +76,9 @@ def _keep_in_sight(sighting: Sighting, moment: Moment, size: int) -> None:
     sighting.is_ignored = False
     sighting.reopen()
     sighting.note_hook(size)
-    if moment.kind == Kind.SESSION_END and size:
+    # A file that is not there yet may still be written, and must not be closed at its start.
+    has_begun = size or moment.is_transcript_rewritten
+    if moment.kind == Kind.SESSION_END and has_begun:
         sighting.close(size)
 
 

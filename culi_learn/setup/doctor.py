@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 
 from culi_learn.cards.view import iso
+from culi_learn.hosts.transcript import stamp_of
 from culi_learn.llm import ledger, outage
 from culi_learn.llm.backend import Backend, Failure, Request
 from culi_learn.llm.backends.api import ApiBackend
@@ -139,7 +140,7 @@ def _backlog(home: Home) -> Check:
     listing = inbox.read(home, home.inbox)
     names = list(listing.corrupt)
     for job in listing.jobs:
-        if os.path.exists(job.key) or os.path.exists(job.key + ".zst"):
+        if stamp_of(job.key):
             names.append(job.name)
     queued = f"{count(len(names), 'job')} queued"
     waited = max(map(_waited_secs, names), default=0)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from culi_learn.hook.consent import see_session
 from culi_learn.hosts import extensions, instructions, registry, targets
 from culi_learn.hosts.moment import HookLine, Kind, Payload, Reply
 from culi_learn.system.home import Home
@@ -237,3 +238,9 @@ def test_its_agents_shell_is_recognised(host, monkeypatch):
     assert not registry.in_agents_shell()
     monkeypatch.setenv(host.shell_marks[0], "1")
     assert registry.in_agents_shell()
+
+
+def test_a_session_leaves_our_sight_when_it_ends(world, agent):
+    agent.session.user("add a date picker").agent("Done.")
+    assert not see_session(Home(), agent.moment(Kind.TURN_END)).closed_at
+    assert see_session(Home(), agent.moment(Kind.SESSION_END)).closed_at
