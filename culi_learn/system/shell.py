@@ -6,6 +6,7 @@ comparing two lines and showing them to a person.
 
 from itertools import pairwise
 
+_WRITTEN_WORD = r"""(?:[^\s"';]+|"[^"]*"|'[^']*')+|;"""
 _MAX_DEPTH = 20
 _QUOTES = "'\""
 _BLANKS = " \t\r"
@@ -59,18 +60,16 @@ def written_steps(line: str) -> list[Step]:
     Nothing is interpreted: a pipe, a redirection or a backslash is text like any other, and `&&`
     counts only as a word of its own.
     """
-    scanner = _Scanner(line)
+    import re  # hooks never come here, and a scan comes thousands of times
+
     steps: list[Step] = [[]]
-    while scanner.has_more():
-        word = scanner.take_written_word()
+    for word in re.findall(_WRITTEN_WORD, line):
         if word in ("&&", ";"):
             steps.append([])
         elif "(" in word and ")" in word:
             steps[-1].append(word)
-        elif word:
-            steps[-1].append(word.strip("()"))  # the brackets of a subshell belong to no step
         else:
-            scanner.at += 1  # white space, or a quote that is never closed
+            steps[-1].append(word.strip("()"))  # the brackets of a subshell belong to no step
     return [step for step in steps if step]
 
 
@@ -152,23 +151,6 @@ class _Scanner:
         self.at = self.text.find(end, start)
         if self.at < 0:
             self.at = len(self.text)
-        return self.text[start : self.at]
-
-    def take_written_word(self) -> str:
-        """The word or the `;` that starts here, with its quotes, or "" if none does."""
-        if self.skip(";"):
-            return ";"
-        start = self.at
-        while self.has_more():
-            char = self.text[self.at]
-            if char == ";" or char.isspace():
-                break
-            if char in _QUOTES:
-                closing = self.text.find(char, self.at + 1)
-                if closing < 0:
-                    break
-                self.at = closing
-            self.at += 1
         return self.text[start : self.at]
 
 
