@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from culi_learn.privacy import exclusions, sightings
 from culi_learn.privacy.exclusions import Exclusions
-from culi_learn.privacy.ignore_list import IgnoreList, listed_lines
+from culi_learn.privacy.ignore_list import IgnoreList, is_listable, listed_lines
 from culi_learn.store.database import Database
 from culi_learn.system import files, quick_json
 from culi_learn.system.errors import UsageError
@@ -24,7 +24,7 @@ def ignore(home: Home, db: Database, path: str) -> str:
     Returns the project's folder. Their cards stay.
     """
     folder = _project_folder(path)
-    if not folder.isprintable() or folder != folder.strip() or "*" in folder or " #" in folder:
+    if not is_listable(folder) or folder != folder.strip():
         raise UsageError(f"{folder!r} cannot be written in the list. Ignore the folder above it.")
     found = list(_repositories_in(folder))
     with db.transaction():

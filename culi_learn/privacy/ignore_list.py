@@ -54,6 +54,11 @@ def identity_of(aliases: list[str]) -> set[str]:
     return {alias for alias in aliases if not alias.startswith("git:")}
 
 
+def is_listable(folder: str) -> bool:
+    """False for a name that would look like a wildcard, a comment or damaged text."""
+    return folder.isprintable() and "*" not in folder and " #" not in folder
+
+
 def listed_lines(home: Home) -> list[tuple[str, str]]:
     """Each line of the list, with the folder that it names, or "" for a comment."""
     try:
@@ -71,7 +76,7 @@ def _folder_in(line: str, home: Home) -> str:
     if written[0] in "\"'":
         written = written.strip(written[0])
     folder = os.path.expanduser(written)
-    if not (os.path.isabs(folder) and folder.isprintable()) or "*" in folder or " #" in folder:
+    if not (os.path.isabs(folder) and is_listable(folder)):
         raise UsageError(
             f"{home.ignored} has the line {written[:200]!r}, which is not a folder's full path. "
             "Write one path a line, with no wildcard or comment beside it, and save the file as "

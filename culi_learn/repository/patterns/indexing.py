@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from culi_learn.cards.clock import DAY_SECS
 from culi_learn.llm.backend import Request
 from culi_learn.llm.metered import CallFailed, MeteredModel, Question
 from culi_learn.privacy.consent import ignored_parts
@@ -18,14 +19,13 @@ from culi_learn.system.git import Branches, Git, GitError
 
 MAX_CALLS = 4
 MAX_BRANCHES = 50
-_DAY_SECS = 86_400
 
 
 def index(run: Run, model: MeteredModel) -> None:
     """Raises CapReached and BackendDown; the repository is then still due."""
     db = run.db
     call_limit = model.totals.calls + MAX_CALLS
-    due = [watch for watch in db.watched.all() if abs(time.time() - watch.looked_at) >= _DAY_SECS]
+    due = [watch for watch in db.watched.all() if abs(time.time() - watch.looked_at) >= DAY_SECS]
     for watch in sorted(due, key=lambda watch: watch.looked_at):
         if model.totals.calls >= call_limit:
             return
