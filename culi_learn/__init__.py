@@ -1,6 +1,6 @@
 """Correct your coding agent once, and it stays corrected."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Options", "Summary", "learn"]
 
 # Every hook imports this package, so not even `typing` is loaded here.

@@ -55,6 +55,7 @@ class Summary(Changes):
     paused: bool = False
     problem: str | None = None  # why the run could not do its work, with the fix
     preview: Preview | None = None  # of a dry run
+    placed: int = 0  # cards that a placing call gave their triggers
 
     def note(self, text: str) -> None:
         text = redact(text)

@@ -14,6 +14,7 @@ from culi_learn.llm.metered import MeteredModel
 from culi_learn.llm.outage import BackendDown
 from culi_learn.mine import finding
 from culi_learn.mine.drain import Drain, Outcomes
+from culi_learn.mine.second_reader.step import read_doubts
 from culi_learn.privacy import consent, retention
 from culi_learn.queue import inbox, stop_notice
 from culi_learn.queue.inbox import Job, Listing
@@ -171,6 +172,8 @@ class _Worker:
         if not summary.backend_down:
             drain.mine_live_offline()
         drain.finish(offline=False)
+        if self._may_call() and not run.is_paused():
+            steps.paid(run, model, "The second reading", read_doubts)
         # Mining has the first claim on the caps.
         if drain.is_empty and self._may_call() and not run.is_paused():
             steps.with_model(run, model, force_style=self.options.force_style)

@@ -45,7 +45,8 @@ def main_job(culi: Path, folder: Path) -> None:
     def fire(event: str) -> str:
         payload = {"hook_event_name": event, "transcript_path": str(transcript), "cwd": project}
         line = hooks[event][0]["hooks"][0]["command"]
-        return run("/bin/sh", "-c", line, input=json.dumps(payload), **here)
+        quick_half = line.partition(" || ")[0]  # which must need no help from the launcher
+        return run("/bin/sh", "-c", quick_half, input=json.dumps(payload), **here)
 
     fire("SessionEnd")
     deadline = time.monotonic() + 120
@@ -54,7 +55,8 @@ def main_job(culi: Path, folder: Path) -> None:
         time.sleep(0.5)
     run(culi, "approve", cards[0]["id"], **here)
     assert cards[0]["id"] in fire("SessionStart")
-    for command in ("doctor", "report", "uninstall"):
+    assert "slowly" not in run(culi, "doctor", **here)
+    for command in ("report", "uninstall"):
         run(culi, command, **here)
 
 

@@ -107,11 +107,13 @@ def reports(machine: Machine) -> dict[str, Any]:
     cards = machine.json("cards")
     for card in cards:
         del card["created_at"]  # a card that is still in the spool is made anew by each command
+    export = machine.json("export", "--target", "codex")
+    export["notes"] = re.findall(r"--\w+", " ".join(export["notes"]))  # the advice, not its words
     return {
         "cards": cards,
         "guards": machine.json("guard"),
         "status": status,
-        "export": machine.json("export", "--target", "codex"),
+        "export": export,
         "import": machine.json("import", machine.folder / "exported", "--dry-run"),
     }
 
@@ -130,6 +132,22 @@ def replies(machine: Machine, session: str) -> list[str]:
         for event in names:
             found.append(machine.fire(host, {"hook_event_name": event, **where, **details}))
     return found
+
+
+def assert_answers_alike(new_replies: list[str], old_replies: list[str]) -> None:
+    for new, old in zip(new_replies, old_replies, strict=True):
+        assert _without_additions(new) == _without_additions(old), f"{old} is now {new}"
+
+
+def _without_additions(reply: str) -> Any:
+    """A start may have a notice about the new moments, and a tool call may have context."""
+    fields = json.loads(reply or "{}")
+    notice = fields.pop("systemMessage", "").removeprefix("culi: ")
+    parts = [part for part in notice.split(" · ") if part and "culi install" not in part]
+    specific = fields.get("hookSpecificOutput", {})
+    if specific.get("hookEventName") == "PreToolUse":
+        specific.pop("additionalContext", None)
+    return fields, parts
 
 
 def assert_holds(new: Any, old: Any, where: str) -> None:
@@ -188,6 +206,18 @@ def check_learning_goes_on(machine: Machine, sessions: list[Session]) -> None:
     assert "zanzibar" not in json.dumps(machine.model.requests), "excluded words were sent"
 
 
+def check_install_adds_moments(machine: Machine) -> None:
+    codex_file = machine.folder / SETTINGS["codex"]
+    approved = json.loads(codex_file.read_text())["hooks"]
+    machine.run("culi", "install", "--host", ",".join(SETTINGS), "--backend", "anthropic", "--yes")
+    hooks = json.loads(codex_file.read_text())["hooks"]
+    assert hooks["PostToolUse"][1:], "Codex got no hook for its patches"
+    for event in approved.keys() - {"PreToolUse"}:  # the guard went with the database
+        assert hooks[event][:1] == approved[event], f"Codex would ask again about {event}"
+    assert "NotebookEdit" in (machine.folder / SETTINGS["claude"]).read_text()
+    check_doctor(machine)
+
+
 def main() -> None:
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
@@ -205,7 +235,7 @@ def main() -> None:
         machine.install(str(CHECKOUT))
         machine.run("python", "-c", "import culi_learn.system")  # which the release lacks
         assert_holds(reports(machine), old_reports, "reports")
-        assert replies(machine, "after") == old_replies, "a hook line answers differently"
+        assert_answers_alike(replies(machine, "after"), old_replies)
         print("The release's home opens whole, and its hook lines are served.")
         fields = json.loads(machine.run("python", "-c", PYTHON_INTERFACE))
         for old, new in zip(old_fields, fields, strict=True):
@@ -215,9 +245,10 @@ def main() -> None:
         check_doctor(machine)
         check_learning_goes_on(machine, sessions)
         assert machine.settings() == old_settings, "a host's settings were changed"
+        check_install_adds_moments(machine)
         machine.run("culi", "uninstall")
         assert not any(b"culi" in content for content in machine.settings())
-        print("Learning goes on from its cursors and exclusions, and its hooks can be removed.")
+        print("Learning goes on from its cursors and exclusions, and its hooks can be upgraded.")
 
 
 if __name__ == "__main__":

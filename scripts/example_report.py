@@ -9,6 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from culi_learn.cards import creation
+from culi_learn.cards.view import iso
+from culi_learn.reports.audit import audit
 from culi_learn.reports.page.figures import figures
 from culi_learn.reports.page.html_page import render
 from culi_learn.store.card import Card, Evidence
@@ -31,6 +33,8 @@ LOOPS = [
     Loop("billing", "pytest -x", "uv run pytest -x", "command not found", 7, 18_400),
     Loop("shop", "docker-compose up db", "docker compose up db", "command not found", 4, 6_900),
 ]
+# command, and how many days ago
+PUSHES = [("git push", 41), ("git push -u origin checkout", 27.1), ("git push origin main", 4.1)]
 
 
 def add_window(db: Database, kind: str, at: float, cue: str, project: str, body: str = "") -> None:
@@ -69,6 +73,7 @@ def add_cards(db: Database, projects: dict[str, str], now: float) -> None:
     for text, quote, project, status, deliveries in CARDS:
         card_id = creation.unused_id(db, text)
         card = Card(text, scope="global", status=status, confidence=0.9, id=card_id)
+        card = replace(card, created_at=now - 27 * DAY)
         if project:
             card = replace(card, scope="project", project=projects[project])
         db.cards.save(card)
@@ -89,8 +94,23 @@ def fill(db: Database) -> None:
     add_cards(db, projects, now)
 
 
+def write_session(file: Path) -> None:
+    records = []
+    for command, days in PUSHES:
+        common = {"sessionId": "1", "cwd": "/shop", "timestamp": iso(time.time() - days * DAY)}
+        call = {"type": "tool_use", "id": command, "name": "Bash", "input": {"command": command}}
+        result = {"type": "tool_result", "tool_use_id": command}
+        records.append({"type": "assistant", "message": {"content": [call]}, **common})
+        records.append({"type": "user", "message": {"content": [result]}, **common})
+    file.write_text("".join(json.dumps(record) + "\n" for record in records))
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, open_database(Home(folder)) as database:
         with database.transaction():
             fill(database)
-        Path(sys.argv[1]).write_text(render(figures(database, Settings())), encoding="utf-8")
+        session = Path(folder, "session.jsonl")
+        write_session(session)
+        audited = audit(Home(folder), database, lambda *_: None, paths=[str(session)])
+        page = render(figures(database, Settings(), audited))
+        Path(sys.argv[1]).write_text(page, encoding="utf-8")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from culi_learn.cli.app import COMMANDS, app
+from culi_learn.cli.app import app, headings
 
 PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
 INTRODUCTION = """\
@@ -37,7 +37,8 @@ def section(name: str) -> str:
 
 def content() -> str:
     parts = [INTRODUCTION]
-    for heading, names in groupby(COMMANDS, key=lambda name: COMMANDS[name][1]):
+    heading_of = headings()
+    for heading, names in groupby(heading_of, key=heading_of.get):
         parts += [f"## {heading}\n", *map(section, names)]
     return "\n".join(parts)
 

@@ -1,33 +1,52 @@
 import json
 import os
-import shutil
 import time
 from contextlib import contextmanager
 
 import psutil
 import pytest
+from hypothesis.internal.conjecture import providers
 
+from tests.support import systems
 from tests.support.mock_anthropic import MockAnthropic
 from tests.support.world import World
 
-# Looked up before any test clears the environment.
-SYSTEM_TOOLS = {
-    name: shutil.which(name) for name in ("git", "sh", "bash", "sleep", "cat", "ls", "env", "node")
-}
+DETACHED_WORKER = "culi_learn.cli.detached_worker"
 TEST_SETTINGS = {name: value for name, value in os.environ.items() if name.startswith("CULI_TEST_")}
 
 
+def pytest_addoption(parser):
+    parser.addoption("--part", default="0/1", help="I/N runs every Nth test, from number I on")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    first, step = map(int, config.getoption("--part").split("/"))
+    items[:] = items[first::step]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def seeds_alone_choose_examples():
+    """Hypothesis also draws on the constants in whichever modules earlier tests have loaded."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(providers, "_get_local_constants", lambda: providers._local_constants)
+        yield
+
+
 @pytest.fixture(autouse=True)
-def world(tmp_path, monkeypatch):
+def world(tmp_path, tmp_path_factory, monkeypatch):
     """No test sees the real home, environment or agent clients."""
     world = World(tmp_path.resolve())
-    for name, path in SYSTEM_TOOLS.items():
-        if path:
-            (world.bin / name).symlink_to(path)
+    temporary = tmp_path_factory.mktemp("temporary")
+    settings = {"HOME": world.user_home, "CULI_HOME": world.home, "LANG": "C.UTF-8"}
+    if systems.IS_WINDOWS:
+        settings |= windows_settings(world, temporary)
+    else:
+        settings |= posix_settings(world, temporary)
+    systems.skip_at_missing_calls(monkeypatch)
     for name in [name for name in os.environ if not name.startswith("PYTEST_")]:
         monkeypatch.delenv(name)
-    settings = {"HOME": world.user_home, "CULI_HOME": world.home, "PATH": world.bin}
-    for name, value in {**settings, "LANG": "C.UTF-8", **TEST_SETTINGS}.items():
+    for name, value in (settings | TEST_SETTINGS).items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.chdir(world.project)
     yield world
@@ -35,15 +54,37 @@ def world(tmp_path, monkeypatch):
         worker.kill()
 
 
+def posix_settings(world, temporary):
+    for name, path in systems.TOOLS.items():
+        if path:
+            (world.bin / name).symlink_to(path)
+    return {"PATH": world.bin, "TMPDIR": temporary}
+
+
+def windows_settings(world, temporary):
+    """A program there needs the libraries beside it, so its own folder goes on the PATH."""
+    folders = [world.bin, os.path.join(os.environ["SYSTEMROOT"], "System32")]
+    folders += map(os.path.dirname, filter(None, [systems.TOOLS["git"], systems.PWSH]))
+    return systems.WINDOWS_VARIABLES | {
+        "PATH": os.pathsep.join(map(str, folders)),
+        "USERPROFILE": world.user_home,
+        "APPDATA": world.user_home / "AppData" / "Roaming",
+        "LOCALAPPDATA": world.user_home / "AppData" / "Local",
+        "TEMP": temporary,
+        "TMP": temporary,
+    }
+
+
 def detached_workers(world):
     """The workers that this test's hooks started, known by their working directory."""
-    processes = psutil.process_iter(["cwd", "cmdline"])
-    return [
-        process
-        for process in processes
-        if process.info["cwd"] == str(world.home)
-        and "culi_learn.cli.detached_worker" in (process.info["cmdline"] or ())
-    ]
+    return [process for process in psutil.process_iter() if _is_a_worker(process, world.home)]
+
+
+def _is_a_worker(process, home):
+    try:
+        return process.cwd() == str(home) and DETACHED_WORKER in process.cmdline()
+    except (psutil.Error, OSError):  # it has just ended, or is not ours to ask
+        return False
 
 
 class Model(MockAnthropic):

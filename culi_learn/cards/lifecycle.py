@@ -18,12 +18,13 @@ A lesson's *twin* is a card that already says the same. A *rival* is one that sa
 import time
 from dataclasses import dataclass, replace
 
-from culi_learn.cards import creation
+from culi_learn.cards import creation, recurrence
 from culi_learn.cards.holds import Hold
 from culi_learn.language.stance import contradicts, is_near_duplicate, is_opposed
 from culi_learn.language.words import terms
 from culi_learn.store.card import Card, Evidence, Origin, Status, is_future
 from culi_learn.store.database import Database
+from culi_learn.store.triggers import PlacedBy
 
 SESSIONS_TO_ACTIVATE = 2
 _WITHDRAWN = ("retired", "rejected")
@@ -38,6 +39,7 @@ class Lesson:
     evidence: Evidence
     same_as: str = ""  # the id of the card that the model takes for its twin
     replaces: str = ""  # and of the one that it takes for its rival
+    is_a_sure_fix: bool = False  # it plainly worked, so it needs no second session
 
 
 @dataclass
@@ -70,6 +72,12 @@ def shadow(db: Database, card: Card, *, over: Card) -> Card:
     return db.cards.save(replace(card, overrides=over.id))
 
 
+def is_a_peer(card: Card) -> bool:
+    """Whether a lesson can repeat or replace it. The team may have changed one that is shared."""
+    is_with_the_team = card.is_shared and card.status == "retired"
+    return card.kind != "pattern" and not is_with_the_team
+
+
 def was_declined(card: Card) -> bool:
     """Whether the person refused what it says. Rejecting a promotion refuses only its scope."""
     return card.status == "rejected" and card.origin != Origin.PROMOTION
@@ -89,7 +97,7 @@ class _Absorption:
         self.is_offline = self.draft.origin == Origin.OFFLINE
         self.is_stated_outright = self.draft.stated and not self.draft.hold
         visible = db.cards.visible_in(self.draft.project)
-        self.peers = [self._soundly_timed(card) for card in visible if card.kind != "pattern"]
+        self.peers = [self._soundly_timed(card) for card in visible if is_a_peer(card)]
 
     def run(self) -> None:
         twin = self._twin()
@@ -123,12 +131,22 @@ class _Absorption:
     def _twin(self) -> Card | None:
         """One of the lesson's own scope, if there is one."""
         twins = [card for card in self.peers if self._says_the_same(card) and self._may_join(card)]
+        twins = [self._kept_for(card) for card in twins]
         in_same_scope = [card for card in twins if card.shares_scope_with(self.draft)]
         return min(
             in_same_scope or twins,
             key=lambda card: _TWINS_BY_STATUS.index(card.status),
             default=None,
         )
+
+    def _kept_for(self, card: Card) -> Card:
+        """The words of a merged duplicate support the card that was kept, and revive nothing."""
+        while card.status == "retired" and self.db.proposals.is_merged(card.id):
+            kept = self.db.cards.get(card.replaced_by)
+            if kept is None:
+                break
+            card = self._soundly_timed(kept)
+        return card
 
     def _says_the_same(self, card: Card) -> bool:
         """The model's word counts, unless the texts plainly show otherwise."""
@@ -194,6 +212,7 @@ class _Absorption:
             card = replace(
                 draft,
                 id=card.id,
+                pinned=card.pinned,
                 created_at=card.created_at,
                 said_at=card.said_at,
                 changed_at=now,
@@ -201,10 +220,13 @@ class _Absorption:
             )
 
         if is_new_evidence:
+            card = recurrence.settle(self.db, card, self.evidence, draft.triggers)
             card = replace(card, renewed_at=now, said_at=max(card.said_at, self.evidence.at))
             if self.evidence.session not in known_sessions:
                 self.changes.reinforced += 1
                 card = replace(card, confidence=self._raised_confidence(card))
+
+        card = placed_like(card, draft)
 
         says_more = set(terms(draft.text)) > set(terms(card.text))
         if self.is_dictated and says_more and not draft.hold:
@@ -261,7 +283,7 @@ class _Absorption:
     def _are_rivals(self, card: Card, other: Card) -> bool:
         if other.id == card.id or other.status in _WITHDRAWN:
             return False
-        if _hold_side_by_side(card, other):
+        if _hold_side_by_side(card, other) or card.is_for_other_paths_than(other):
             return False
         if other.id in (self.lesson.replaces, card.overrides) or other.replaced_by == card.id:
             return True
@@ -275,10 +297,8 @@ class _Absorption:
         awaits_approval = bool(card.hold) or self.review_first
         if is_an_exception or awaits_approval:
             return True
-        # A mere candidate takes the place of what the person stated only once it is active, and
-        # the offline rules are not trusted against any active card.
-        rival_is_protected = rival.status == "active" and (rival.stated or self.is_offline)
-        return rival_is_protected and not self._has_earned_activation(card)
+        # A mere candidate takes an active card's place only once it is active itself.
+        return rival.status == "active" and not self._has_earned_activation(card)
 
     def _is_untyped_against_a_rule(self, rival: Card) -> bool:
         """What came from a tool or a paste may retire a fix, but nothing else."""
@@ -294,10 +314,25 @@ class _Absorption:
         awaits_approval = self.review_first or card.hold or self.draft.hold
         if awaits_approval or self.is_offline:
             return False
-        if card.stated:
+        if card.stated or self.lesson.is_a_sure_fix:
             return True
         sessions = {item.session for item in self.db.evidence.of(card.id) if item.supports}
         return len(sessions) >= SESSIONS_TO_ACTIVATE
+
+
+def placed_like(card: Card, twin: Card) -> Card:
+    """The card takes what it lacks from its twin, and whatever the person has just given."""
+    card = replace(
+        card,
+        pinned=card.pinned or twin.pinned,
+        drafted_check=card.drafted_check or twin.drafted_check,
+    )
+    if card.placed_by == twin.placed_by == PlacedBy.PERSON:
+        return replace(card, triggers=card.triggers | twin.triggers)
+    lacks_triggers = card.placed_by != PlacedBy.PERSON and not card.triggers
+    if twin.placed_by == PlacedBy.PERSON or (lacks_triggers and twin.triggers):
+        return replace(card, triggers=twin.triggers, placed_by=twin.placed_by)
+    return card
 
 
 def _later_rival_only_shadows(card: Card, rival: Card) -> bool:

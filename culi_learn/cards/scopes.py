@@ -4,16 +4,19 @@
     global                       global
     language:NAME, lang:NAME     lang:NAME, where NAME may also be a short one such as `py`
     project                      project, repo:REPOSITORY
+    dir:FOLDER                   dir:FOLDER, dir:REPOSITORY@./FOLDER
     branch, branch:GLOB          branch:@GLOB, branch:REPOSITORY@GLOB
 
 The reader must be told which it has, since a branch's own name may hold an `@`.
 """
 
+import posixpath
 from dataclasses import dataclass
 
 from culi_learn.language.programming import LANGUAGES
 from culi_learn.store.card import Scope
 
+_BEFORE_A_FOLDER = "@./"  # a folder's own name may hold an `@`, as in `packages/@acme`
 _OTHER_LANGUAGE_NAMES = {
     "golang": "go",
     "py": "python",
@@ -28,7 +31,7 @@ _OTHER_LANGUAGE_NAMES = {
 @dataclass(frozen=True)
 class NamedScope:
     scope: Scope
-    qualifier: str = ""  # the language or the branch; no branch means the one that is checked out
+    qualifier: str = ""  # the language, folder or branch; no branch means the one checked out
     repository: str = ""  # by name; none means the project at hand
 
 
@@ -40,6 +43,10 @@ class UnknownLanguage(ValueError):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.name = name  # as it was written
+
+
+class OutsideTheProject(UnknownScope):
+    """The folder is not given from the project's top."""
 
 
 def parse(text: str, *, in_file: bool) -> NamedScope:
@@ -58,12 +65,17 @@ def parse(text: str, *, in_file: bool) -> NamedScope:
             return _language(value, _OTHER_LANGUAGE_NAMES)
         if word == "repo" and value:
             return NamedScope("project", repository=value)
+        if word == "dir" and value:
+            repository, _, folder = value.rpartition(_BEFORE_A_FOLDER)
+            return _folder(folder, repository)
         repository, _, glob = value.partition("@")
         if word == "branch" and glob:
             return NamedScope("branch", glob, repository)
     else:
         if word in ("language", "lang"):
             return _language(value, {})
+        if word == "dir" and value:
+            return NamedScope("dir", value)
         if word == "branch":
             return NamedScope("branch", value)
     raise UnknownScope(text)
@@ -81,7 +93,21 @@ def spell(named: NamedScope, *, in_file: bool) -> str:
         return f"{named.scope}:{named.qualifier}"
     if named.scope == "language":
         return f"lang:{named.qualifier}"
+    if named.scope == "dir":
+        if named.repository:
+            return f"dir:{named.repository}{_BEFORE_A_FOLDER}{named.qualifier}"
+        return f"dir:{named.qualifier}"
     return f"branch:{named.repository}@{named.qualifier}"
+
+
+def _folder(written: str, repository: str) -> NamedScope:
+    folder = posixpath.normpath(written.replace("\\", "/"))
+    first = folder.partition("/")[0]
+    if first in ("", "..", "~") or first.endswith(":"):
+        raise OutsideTheProject(written)
+    if folder == ".":
+        return NamedScope("project", repository=repository)
+    return NamedScope("dir", folder, repository)
 
 
 def _language(written: str, other_names: dict[str, str]) -> NamedScope:

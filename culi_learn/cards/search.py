@@ -1,6 +1,6 @@
 """Find cards by their words, and by where they hold."""
 
-from culi_learn.cards.selection import Selection
+from culi_learn.cards.delivery.selection import Selection
 from culi_learn.language.words import terms
 from culi_learn.store.card import Card
 from culi_learn.store.database import Database
@@ -31,6 +31,24 @@ def listing(
     if scope:
         cards = [card for card in cards if card.scope == scope]
     if folder:
-        in_scope = Selection(db.lookup, folder).cards.ids()
-        cards = [card for card in cards if card.id in in_scope]
+        here = Selection(db.index(), folder)
+        cards = [card for card in cards if _is_in_scope(card, here)]
     return cards
+
+
+def news(db: Database, cards: list[Card], since_change: int) -> list[Card]:
+    """Those that became active, or gave way to another, after a change. The latest first."""
+    changes = db.cards.latest_changes()
+    found = []
+    for card in cards:
+        is_new = card.status == "active" and card.kind != "pattern"
+        is_replaced = card.status == "retired" and bool(card.replaced_by)
+        if (is_new or is_replaced) and changes[card.id] > since_change:
+            found.append(card)
+    return sorted(found, key=lambda card: changes[card.id], reverse=True)
+
+
+def _is_in_scope(card: Card, here: Selection) -> bool:
+    if card.project not in ("", *here.projects):
+        return False
+    return card.scope == "dir" or here.covers(card.scope, card.qualifier)

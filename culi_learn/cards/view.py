@@ -3,8 +3,10 @@
 from datetime import UTC, datetime
 from typing import TypedDict
 
+from culi_learn.cards.checks.drafts import check_of
 from culi_learn.store.card import Card, Evidence, Kind, Origin, Scope, Status
 from culi_learn.store.database import Database
+from culi_learn.store.triggers import When
 
 
 class Quote(TypedDict):
@@ -37,6 +39,14 @@ class CardView(TypedDict):
     guards: list[str]
     tokens_saved: int | None  # of a fix
     evidence: list[Quote]
+    when: When
+    placed_by: str | None  # model or person; with neither, `when` is read off the text
+    pinned: bool
+    check: dict[str, list[str]] | None  # the guard's, or else the draft
+    strength: str | None
+    misses: int  # it was said again in a session that did not have it
+    failed: str | None  # of a fix
+    worked: str | None
 
 
 def iso(seconds: float) -> str:
@@ -68,10 +78,32 @@ def describe(db: Database, card: Card) -> CardView:
         evidence_count=len(quotes),
         deliveries=db.deliveries.count(card.id),
         repeats=db.deliveries.repeats(card.id),
-        guards=db.guards.patterns_of(card.id),
+        guards=guarded_patterns(db, card.id),
         tokens_saved=tokens_saved,
         evidence=quotes,
+        when=card.when.as_json(),
+        placed_by=card.placed_by or None,
+        pinned=card.pinned,
+        check=check_of(db, card).as_json() or None,
+        strength=_strength(db, card),
+        misses=db.evidence.count_misses(card.id),
+        failed=card.failed or None,
+        worked=card.worked or None,
     )
+
+
+def _strength(db: Database, card: Card) -> str | None:
+    stored = db.checks.of(card.id)
+    if stored is None:
+        return None
+    return stored.strength
+
+
+def guarded_patterns(db: Database, card_id: str) -> list[str]:
+    guard = db.checks.guard_of(card_id)
+    if guard is None:
+        return []
+    return list(guard.check.pattern)
 
 
 def stale_files(db: Database, card: Card) -> list[str]:
@@ -82,6 +114,25 @@ def stale_files(db: Database, card: Card) -> list[str]:
         if is_stale and export.file not in files:
             files.append(export.file)
     return files
+
+
+def consequences(db: Database, card: Card) -> list[str]:
+    """What the person should know of a card that has just become active, or been retired."""
+    if card.status == "active" and card.note:
+        return [card.note]
+    if card.status != "retired" or db.proposals.is_merged(card.id):
+        return []
+    lines = []
+    if db.checks.guard_of(card.id):
+        lines.append("Its guard is off with it.")
+    files = stale_files(db, card)
+    if card.origin == Origin.IMPORT:
+        for file in files or ["The file that it came from"]:
+            lines.append(f"{file} still says this. Change it there too.")
+    else:
+        for file in files:
+            lines.append(f"{file} still has the old text. `culi export --apply` updates it.")
+    return lines
 
 
 def _first_quotes(evidence: list[Evidence]) -> list[Quote]:

@@ -7,7 +7,10 @@ import typer
 from typer.core import TyperGroup
 
 from culi_learn import __version__
+from culi_learn.cli.help_page import PlainHelp, drop_types
 
+# These come first in --help, under a heading of their own.
+EVERYDAY = ("scan", "install", "cards", "review", "status")
 # command -> (module, heading in --help). The function has the command's name, or that plus "_".
 COMMANDS = {
     "scan": ("scan", "Learn"),
@@ -16,17 +19,25 @@ COMMANDS = {
     "patterns": ("patterns", "Learn"),
     "evolve": ("evolve", "Learn"),
     "cards": ("cards", "See and steer"),
-    "why": ("cards", "See and steer"),
+    "why": ("why", "See and steer"),
+    "preview": ("preview", "See and steer"),
     "review": ("review", "See and steer"),
+    "tidy": ("tidy", "See and steer"),
     "remember": ("steer", "See and steer"),
     "approve": ("steer", "See and steer"),
     "reject": ("steer", "See and steer"),
     "edit": ("steer", "See and steer"),
     "forget": ("steer", "See and steer"),
     "guard": ("guard", "See and steer"),
+    "audit": ("audit", "See and steer"),
+    "projects": ("projects", "See and steer"),
     "report": ("report", "See and steer"),
+    "share": ("team", "Share"),
+    "sync": ("team", "Share"),
     "export": ("export", "Share"),
     "import": ("import_", "Share"),
+    "backup": ("backup", "Share"),
+    "restore": ("backup", "Share"),
     "mcp": ("mcp", "Share"),
     "install": ("install", "Set-up and health"),
     "uninstall": ("install", "Set-up and health"),
@@ -39,20 +50,32 @@ COMMANDS = {
 }
 
 
+def headings() -> dict[str, str]:
+    """Each command's heading, in the order of --help."""
+    found = dict.fromkeys(EVERYDAY, "Everyday")
+    for name, (_, heading) in COMMANDS.items():
+        found.setdefault(name, heading)
+    return found
+
+
 class _OnDemand(TyperGroup):
     """Imports a command only when it is used, so that none pays for the others' imports."""
 
     def list_commands(self, ctx: Any) -> list[str]:
-        return list(COMMANDS)
+        return list(headings())
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        drop_types(self.get_params(ctx))
+        super().format_help(ctx, formatter)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in COMMANDS:
             return None
-        module_name, heading = COMMANDS[cmd_name]
+        module_name, _ = COMMANDS[cmd_name]
         module = importlib.import_module(f"culi_learn.cli.{module_name}")
         function = getattr(module, f"{cmd_name}_", None) or getattr(module, cmd_name)
         single = typer.Typer(add_completion=False)
-        single.command(cmd_name, rich_help_panel=heading)(function)
+        single.command(cmd_name, cls=PlainHelp, rich_help_panel=headings()[cmd_name])(function)
         return typer.main.get_command(single)
 
 

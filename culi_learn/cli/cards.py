@@ -1,4 +1,4 @@
-"""`culi cards` and `culi why`."""
+"""`culi cards`."""
 
 import os
 from collections.abc import Sequence
@@ -6,16 +6,20 @@ from typing import Annotated, get_args
 
 import typer
 
-from culi_learn.cards import outcome, search, steering
-from culi_learn.cards.view import CardView, describe
-from culi_learn.cli.options import CardId, JsonFlag
-from culi_learn.cli.output import compact, print_json, print_table, say, say_fields
+from culi_learn.cards import search
+from culi_learn.cards.view import CardView, consequences, describe
+from culi_learn.cli.options import JsonFlag
+from culi_learn.cli.output import print_json, print_table, say
 from culi_learn.cli.scopes import where
-from culi_learn.cli.state import snapshot
-from culi_learn.store.card import SCOPES, Kind, Status
+from culi_learn.cli.state import snapshot_with_teams
+from culi_learn.hook.notice import last_told_since
+from culi_learn.share.team import shown
+from culi_learn.store.card import SCOPES, Card, Kind, Status
+from culi_learn.store.database import Database
 from culi_learn.system.errors import UsageError
 from culi_learn.system.home import Home
-from culi_learn.system.text import count, head, one_line
+from culi_learn.system.place import locate
+from culi_learn.system.text import head, one_line
 
 
 def cards(
@@ -25,6 +29,9 @@ def cards(
     kind: Annotated[str, typer.Option(help=", ".join(get_args(Kind)) + ".")] = "",
     scope: Annotated[str, typer.Option(help=", ".join(SCOPES) + ".")] = "",
     here: Annotated[bool, typer.Option("--here", help="Only those in scope here.")] = False,
+    new: Annotated[
+        bool, typer.Option("--new", help="What the last start notice here told of, and all since.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """List or search what was learned.
@@ -36,20 +43,42 @@ def cards(
     scope = _one_of("--scope", scope, SCOPES)
     text = " ".join([*(words or ()), query]).strip()
     folder = ""
-    if here:
+    if here or new:
         folder = os.getcwd()
 
-    with snapshot(Home()) as db:
+    home = Home()
+    remarks = []
+    with snapshot_with_teams(home) as db:
         chosen = search.listing(db, text=text, status=status, kind=kind, scope=scope, folder=folder)
+        if new:
+            project = db.projects.find(locate(folder)) or ""
+            chosen = search.news(db, chosen, last_told_since(home, project))
+            remarks = _remarks(db, chosen)
         found = [describe(db, card) for card in chosen]
+    shown.note(home, chosen)
     if as_json:
         print_json(found)
     elif found:
         print_table(("id", "status", "kind", "where", ">seen", "card"), map(_row, found))
+        for remark in remarks:
+            say(remark, "yellow")
+    elif new:
+        say("Nothing is new here.")
     elif text or status or kind or scope or here:
         say("No card matches.")
     else:
         say("No cards yet. `culi learn --from-start` mines your past sessions.")
+
+
+def _remarks(db: Database, chosen: list[Card]) -> list[str]:
+    remarks = []
+    for card in chosen:
+        lines = consequences(db, card)
+        if card.replaced_by:
+            lines.insert(0, f"It gave way to {card.replaced_by}.")
+        if lines:
+            remarks.append(one_line(f"{card.id}: {' '.join(lines)}"))
+    return remarks
 
 
 def _row(card: CardView) -> list[object]:
@@ -61,34 +90,6 @@ def _one_of(flag: str, value: str, allowed: Sequence[str]) -> str:
     if value.lower() not in ("", *allowed):
         raise UsageError(f"{flag} is {value!r}, but it must be one of {', '.join(allowed)}.")
     return value.lower()
-
-
-def why(card_id: CardId, as_json: JsonFlag = False) -> None:
-    """Show where a card came from, and whether it has worked.
-
-    Example: culi why c1a2b3c
-    """
-    with snapshot(Home()) as db:
-        card = describe(db, steering.find(db, card_id))
-    if as_json:
-        print_json(card)
-        return
-    show_card(card)
-    fields = {
-        "Delivered": f"to {count(card['deliveries'], 'session')}",
-        "Repeats": f"{card['repeats']} (the same correction, in a session that had the card)",
-    }
-    if card["tokens_saved"]:
-        fields["Saves"] = f"about {compact(card['tokens_saved'])} tokens"
-    if card["guards"]:
-        fields["Guard"] = ", ".join(card["guards"])
-    if card["overrides"]:
-        fields["Overrides"] = card["overrides"]
-    if card["replaced_by"]:
-        fields["Replaced by"] = card["replaced_by"]
-    say_fields(fields)
-    if card["repeats"] and not card["guards"]:
-        say(outcome.advice(card["id"]), "yellow")
 
 
 def show_card(card: CardView, most_quotes: int = 20) -> None:

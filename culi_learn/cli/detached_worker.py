@@ -1,19 +1,19 @@
 """The worker as hooks start it: detached, with nothing but the log to speak to."""
 
 import json
-import signal
 from dataclasses import asdict
 
 from culi_learn.queue import stop_notice
 from culi_learn.queue.lock import worker_lock
 from culi_learn.system.errors import CuliError
 from culi_learn.system.home import Home
+from culi_learn.system.interrupts import raise_when_terminated
 from culi_learn.system.log import log, log_exception, log_path
 
 
 def main() -> None:
     home = Home()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    raise_when_terminated()
     try:
         # Many hooks can fire at once; all but one of their workers should stay cheap.
         with worker_lock(home) as free:

@@ -2,7 +2,6 @@
 
 import json
 import math
-import signal
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
@@ -14,6 +13,7 @@ from culi_learn.cli.options import JsonFlag, YesFlag
 from culi_learn.cli.output import dollars, interactive, print_json, print_table, say
 from culi_learn.cli.progress import ProgressDisplay
 from culi_learn.run import Preview, Progress, Summary
+from culi_learn.system.interrupts import raise_when_terminated
 from culi_learn.system.text import count
 
 
@@ -72,7 +72,7 @@ def learn(
 
 
 def _run(options: worker.Options) -> Summary:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    raise_when_terminated()
     try:
         with ProgressDisplay() as display:
             return worker.learn(options, Progress(display.step, display.heartbeat))
@@ -145,7 +145,7 @@ def _show_summary(summary: Summary, backend: str | None) -> None:
     if cards:
         say(f"Cards: {cards}. See them with `culi cards`.", "green")
     if summary.dropped:
-        say(f"{count(summary.dropped, 'lesson')} dropped: no such quote, or low confidence.")
+        say(f"{count(summary.dropped, 'lesson')} dropped: no such quote, or too doubtful.")
     if summary.usage.calls:
         calls = count(summary.usage.calls, "call")
         say(f"{calls} on {summary.backend}, {dollars(summary.usage.cost_usd)}.")

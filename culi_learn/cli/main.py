@@ -3,11 +3,13 @@
 import gc
 import sys
 
+from culi_learn.system import streams
 from culi_learn.system.errors import CuliError
 
 
 def main() -> None:
     gc.set_threshold(20_000)  # imports and parsed records make many objects, and few cycles
+    streams.use_utf8()
     try:
         _dispatch(sys.argv[1:])
     except (CuliError, OSError) as error:
@@ -34,4 +36,5 @@ def _dispatch(arguments: list[str]) -> None:
     else:
         from culi_learn.cli.app import app
 
-        app(prog_name="culi")
+        # Left to take them itself, on Windows it would expand `*`, `~`, `$X` and `%X%` in any text.
+        app(arguments, prog_name="culi")

@@ -8,6 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from culi_learn.system.errors import CuliError, UsageError
+from culi_learn.system.terminal import is_terminal
 from culi_learn.system.text import one_line
 
 if TYPE_CHECKING:
@@ -25,9 +26,18 @@ def console(*, stderr: bool = False) -> "Console":
     if stderr:
         stream = sys.stderr
     width = None
-    if not stream.isatty():
+    is_old_console = None  # for rich to find out
+    if not is_terminal(stream):
         width = _WIDTH_IN_A_PIPE
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
+        is_old_console = False  # as which it would take any pipe on Windows
+    return Console(
+        stderr=stderr,
+        markup=False,
+        highlight=False,
+        emoji=False,
+        width=width,
+        legacy_windows=is_old_console,
+    )
 
 
 def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
@@ -117,7 +127,7 @@ def compact(number: int) -> str:
 
 
 def interactive() -> bool:
-    return sys.stdin.isatty() and sys.stderr.isatty()
+    return is_terminal(sys.stdin) and is_terminal(sys.stderr)
 
 
 def confirm(question: str, yes: bool, *, default: bool = True) -> None:

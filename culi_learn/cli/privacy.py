@@ -1,7 +1,6 @@
 """`culi pause`, `culi resume` and `culi ignore`."""
 
 import os
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,6 +10,7 @@ from culi_learn.cli.output import answer
 from culi_learn.cli.state import editable
 from culi_learn.privacy import ignore as ignoring
 from culi_learn.store.free_space import STILL_IN_FILE
+from culi_learn.system import paths
 from culi_learn.system.errors import CuliError, UsageError
 from culi_learn.system.home import Home, json_names, remove, write_atomic
 from culi_learn.system.text import count
@@ -43,7 +43,7 @@ def resume(as_json: JsonFlag = False) -> None:
 
 
 def ignore(
-    path: Annotated[Path, typer.Argument(help="A project, or a folder of projects.")],
+    path: Annotated[str, typer.Argument(help="A project, or a folder of projects.")],
     undo: Annotated[bool, typer.Option("--undo", help="Learn from it again.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -73,7 +73,7 @@ def _now_ignored(folder: str, given: str) -> str:
     text = f"Nothing from {folder} is read or sent from now on. Its cards stay."
     if not os.path.isdir(folder):
         return f"{text} There is no such folder at present: check the spelling."
-    given_name = os.path.basename(os.path.realpath(given))
-    if not folder.endswith(given_name):
+    given_name = os.path.basename(paths.real(given))
+    if not paths.fold(folder).endswith(paths.fold(given_name)):
         text += " That is the whole repository, since any of its sessions may touch the folder."
     return text

@@ -5,6 +5,7 @@ import time
 from typing import TYPE_CHECKING, Self
 
 from culi_learn.cli.output import console
+from culi_learn.system.terminal import is_terminal
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -51,7 +52,7 @@ class ProgressDisplay:
     def _show(self) -> None:
         if time.monotonic() < self._next_at:
             return
-        if not sys.stderr.isatty():
+        if not is_terminal(sys.stderr):
             self._next_at = time.monotonic() + _LINE_EVERY_SECS
             print(
                 f"{self._stage} {self._done}/{self._total} {self._detail}".strip(), file=sys.stderr

@@ -1,5 +1,6 @@
 """`culi report`."""
 
+import webbrowser
 from pathlib import Path
 from typing import Annotated
 
@@ -7,9 +8,12 @@ import typer
 
 from culi_learn.cli.options import JsonFlag
 from culi_learn.cli.output import answer
-from culi_learn.cli.state import snapshot
+from culi_learn.cli.progress import ProgressDisplay
+from culi_learn.cli.state import snapshot_with_teams
+from culi_learn.reports.audit import audit
 from culi_learn.reports.page import html_page
 from culi_learn.reports.page.figures import figures
+from culi_learn.reports.replay.finding import LATEST_SESSIONS
 from culi_learn.system import config
 from culi_learn.system.home import Home
 
@@ -22,14 +26,15 @@ def report(
     show: Annotated[bool, typer.Option("--open", help="Open it in the browser.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Write one HTML page: spend, corrections, loops and every card.
+    """Write one HTML page: spend, corrections, loops, broken cards and every card.
 
     Example: culi report --open
     """
     home = Home()
-    with snapshot(home) as db:
-        found = figures(db, config.load(home))
+    with snapshot_with_teams(home) as db, ProgressDisplay() as display:
+        settings = config.load(home)
+        found = figures(db, settings, audit(home, db, display.step, latest=LATEST_SESSIONS))
     file = html_page.write(home, found, output)
     answer({"path": str(file), **found}, f"Wrote {file}", as_json)
     if show:
-        typer.launch(file.as_uri())
+        webbrowser.open(file.as_uri())

@@ -5,6 +5,7 @@ from importlib import import_module
 
 from culi_learn.cli.output import compact, dollars, print_json, print_table, say
 from culi_learn.cli.progress import ProgressDisplay
+from culi_learn.cli.scan_next_step import next_step
 from culi_learn.cli.state import snapshot
 from culi_learn.hosts import discovery, registry
 from culi_learn.reports.scan.figures import Project, Repeat, Report, Waste
@@ -14,6 +15,7 @@ from culi_learn.system.home import Home
 from culi_learn.system.text import count, head, one_line
 
 _SHOWN = 6
+_SHOWN_REPEATS = 10
 _SHOWN_LOOPS = 3
 _SHOWN_FIXES = 4
 _LINE_CHARS = 110
@@ -36,10 +38,12 @@ def run_scan(paths: list[str], as_json: bool) -> None:
                     import_module(module)  # while the other processes still read
 
         report = scan(home, db, settings, keys, step, shows_all=as_json)
+        advice = next_step(home, db, report, paths)
     if as_json:
-        print_json(report.as_json())
+        print_json({**report.as_json(), "next_step": advice._asdict()})
     elif report.sessions:
         _show(report)
+        say(f"Next: {advice.command}  ({advice.reason})", "bold")
     else:
         say(
             "No sessions found. If they are kept somewhere unusual, give the folder: culi scan PATH"
@@ -51,16 +55,14 @@ def run_scan(paths: list[str], as_json: bool) -> None:
 def _show(report: Report) -> None:
     _show_totals(report)
     _show_projects(report.projects[:_SHOWN])
-    _show_repeats(report.repeated[:_SHOWN])
+    _show_repeats(report.repeated[:_SHOWN_REPEATS])
     loops = [waste for waste in report.wasteful if waste.loop]
     fixes = [waste for waste in report.wasteful if not waste.loop]
     _show_waste("Loops", loops[:_SHOWN_LOOPS])
     _show_waste("Failures, and what fixed them", fixes[:_SHOWN_FIXES])
     mining = report.mining
     price = f"{count(mining.calls, 'call')}, about {dollars(mining.estimated_usd)}"
-    say(f"\nMining all of it: {price} on {mining.model}.", "bold")
-    say("  culi learn --from-start --ignore-caps   learn from this history", "dim")
-    say("  culi install                            learn from each new session", "dim")
+    say(f"\nMining all of it: {price} on {mining.model}.")
 
 
 def _show_totals(report: Report) -> None:

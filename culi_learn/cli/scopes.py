@@ -5,11 +5,11 @@ import os
 from culi_learn.cards import scopes, steering
 from culi_learn.cards.view import CardView
 from culi_learn.language.programming import LANGUAGES
-from culi_learn.store.card import Card
+from culi_learn.store.card import Card, Origin
 from culi_learn.store.database import Database
 from culi_learn.system.errors import UsageError
 
-SCOPE_HELP = "global, project, language:NAME, or branch[:GLOB]."
+SCOPE_HELP = "global, project, language:NAME, dir:PATH, or branch[:GLOB]."
 
 
 def with_scope(db: Database, card: Card, typed: str) -> Card:
@@ -24,6 +24,16 @@ def with_scope(db: Database, card: Card, typed: str) -> Card:
 
 
 def where(card: CardView) -> str:
+    if card["origin"] == Origin.TEAM:
+        return f"{_place(card)}, team"
+    return _place(card)
+
+
+def _place(card: CardView) -> str:
+    if card["scope"] == "language":
+        return str(card["qualifier"])
     if card["scope"] == "branch":
         return f"{card['project']}@{card['qualifier']}"
-    return card["project"] or card["qualifier"] or card["scope"]
+    if card["scope"] == "dir":
+        return f"{card['project']}:{card['qualifier']}/"
+    return card["project"] or card["scope"]

@@ -1,5 +1,8 @@
 """The stored state, with what hooks have noted since the last run."""
 
+import os
+import shlex
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,6 +11,7 @@ from culi_learn.hosts.registry import in_agents_shell
 from culi_learn.store.database import Database, open_database, scratch_copy
 from culi_learn.system.errors import CuliError
 from culi_learn.system.home import Home, json_names
+from culi_learn.system.typed_commands import command_in
 
 
 @contextmanager
@@ -18,6 +22,17 @@ def snapshot(home: Home) -> Iterator[Database]:
             from culi_learn.queue import spool  # a first `culi scan` does without it
 
             spool.apply(home, db)
+        yield db
+
+
+@contextmanager
+def snapshot_with_teams(home: Home) -> Iterator[Database]:
+    """Also with the cards of each team that the person has joined."""
+    with snapshot(home) as db:
+        if db.teams.joined():
+            from culi_learn.share.team import joined
+
+            joined.lay_all_over(home, db, os.getcwd())
         yield db
 
 
@@ -44,4 +59,12 @@ def steerable(home: Home) -> Iterator[Database]:
 
 def refuse_agents(action: str) -> None:
     if in_agents_shell() and not interactive():
-        raise CuliError(f"An agent cannot {action}. Run this in your own terminal.")
+        raise CuliError(f"An agent cannot {action}. {_how_the_person_can()}")
+
+
+def _how_the_person_can() -> str:
+    prompt = "culi: " + shlex.join(word for word in sys.argv[1:] if word != "--json")
+    command = command_in(prompt)
+    if command and command.is_valid:
+        return f"Type `{prompt}` as a prompt, or run this in your own terminal."
+    return "Run this in your own terminal."

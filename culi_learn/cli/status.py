@@ -1,23 +1,26 @@
 """`culi status` and `culi retry`."""
 
 import os
+from collections.abc import Sized
 from typing import Annotated
 
 import typer
 
-from culi_learn.cards.selection import BUDGET_TOKENS
 from culi_learn.cli.calls import show_calls
 from culi_learn.cli.options import JsonFlag
-from culi_learn.cli.output import answer, dollars, print_json, print_table, say, say_fields
-from culi_learn.cli.state import snapshot
+from culi_learn.cli.output import answer, dollars, print_json, say, say_fields
+from culi_learn.cli.state import snapshot_with_teams
 from culi_learn.queue import attempts
 from culi_learn.reports.calls import latest_calls
-from culi_learn.reports.status import LastRun, StatusReport
+from culi_learn.reports.status import HookProblem, LastRun, StatusReport
 from culi_learn.reports.status import status as gather
+from culi_learn.setup import hook_health
 from culi_learn.store.database import open_database
 from culi_learn.system import config
 from culi_learn.system.home import Home
 from culi_learn.system.text import count
+
+_MOST_LISTED = 3
 
 
 def status(
@@ -29,8 +32,12 @@ def status(
     Example: culi status
     """
     home = Home()
-    with snapshot(home) as db:
+    with snapshot_with_teams(home) as db:
         state = gather(home, db, config.load(home), os.getcwd())
+        state["hook_problems"] = [
+            HookProblem(host=problem.name, cause=problem.detail, fix=problem.fix)
+            for problem in hook_health.problems(home, db)
+        ]
         if calls:
             state["calls"] = latest_calls(db)
     if as_json:
@@ -42,11 +49,6 @@ def status(
 
 
 def _show(state: StatusReport) -> None:
-    if state["did_not_fit"]:
-        title = f"Over the {BUDGET_TOKENS:,}-token budget here, so given only to matching prompts"
-        rows = [(card["id"], card["text"]) for card in state["did_not_fit"]]
-        print_table(("id", "card"), rows, title)
-        say()
     say_fields(_fields(state))
     _show_troubles(state)
 
@@ -62,13 +64,32 @@ def _fields(state: StatusReport) -> dict[str, str]:
         "Backend": state["backend"] or "none",
         "Who pays": state["payer"] or "nobody",
         "Today": f"{spend}, {today['calls']} of {caps['calls']} calls",
+        "Added": _added(state["tokens_per_session"]),
         "Queue": f"{count(state['queued'], 'job')}, {windows} not yet seen by a model",
         "Cards": cards or "none",
         "Last run": _last_run(state["last_run"]),
     }
+    if state["did_not_fit"]:
+        fields["Here"] = (
+            f"over the {state['budget_tokens']:,}-token budget, so a start leaves "
+            f"{count(len(state['did_not_fit']), 'card')} to their triggers (`culi preview`)"
+        )
     if state["ignored"]:
-        fields["Ignored"] = ", ".join(state["ignored"])
+        listed = ", ".join(state["ignored"][:_MOST_LISTED])
+        fields["Ignored"] = listed + _more(state["ignored"][_MOST_LISTED:])
     return fields
+
+
+def _added(tokens: int | None) -> str:
+    if tokens is None:
+        return "no session has had cards in the last 30 days"
+    return f"cards add about {count(tokens, 'token')} to a session"
+
+
+def _more(unlisted: Sized) -> str:
+    if not unlisted:
+        return ""
+    return f", and {len(unlisted):,} more (`--json` has all)"
 
 
 def _last_run(last: LastRun | None) -> str:
@@ -81,6 +102,10 @@ def _last_run(last: LastRun | None) -> str:
 
 
 def _show_troubles(state: StatusReport) -> None:
+    if state["hook_problems"]:
+        hook, *rest = state["hook_problems"]
+        say(f"{hook['host']}: {hook['cause']}{_more(rest)}. {hook['fix']}", "red")
+
     if state["paused"]:
         say("Learning is paused. Run `culi resume`.", "yellow")
 
@@ -92,10 +117,10 @@ def _show_troubles(state: StatusReport) -> None:
     if problem:
         say(problem, "red")
 
-    for parked in state["parked"]:
-        say(f"Parked: {parked['job']} ({parked['cause']})", "yellow")
     if state["parked"]:
-        say("`culi retry` queues them again.")
+        first, *others = state["parked"]
+        say(f"Parked: {first['job']} ({first['cause']}){_more(others)}", "yellow")
+        say("`culi retry` queues what is parked again.")
 
 
 def retry(as_json: JsonFlag = False) -> None:

@@ -3,15 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import yaml
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from culi_learn.documents.marked_block import plain
+from culi_learn.documents.marked_block import MARKER, plain
 from culi_learn.language.headings import FORBIDDING
+from culi_learn.language.words import words
 from culi_learn.redaction.redact import redact
 from culi_learn.system.text import one_line
 
@@ -19,6 +20,11 @@ _MAX_FRONT_MATTER_CHARS = 20_000
 # A rule of dashes opens front matter only if, after any comments, a key follows.
 _FRONT_MATTER_OPENING = re.compile(r"\s*---[ \t]*\n(?=\s*(?:#.*\n\s*)*[\w\"' -]+:)")
 _FRONT_MATTER_CLOSING = re.compile(r"(?m)^---[ \t]*$")
+_RULE_KEY = re.compile(r"(?mi)^ *(?:globs|paths|applyTo|alwaysApply):")
+_UNQUOTED_VALUE = re.compile(
+    r"(?mi)^(?P<start> *(?:(?:globs|paths|applyTo|description):|-) +)(?P<value>[^|>\s].*)$"
+)
+_FILE_NAME = re.compile(r"(?i)[\w.-]+\.mdc?")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -26,6 +32,18 @@ _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 class Bullet:
     text: str
     line: int
+    short_text: str  # with only the headings that plainly forbid, as older imports have it
+    first_heading: str = ""
+
+    @property
+    def below_first_heading(self) -> str:
+        return self.text.removeprefix(self.first_heading).lstrip()
+
+    def text_in(self, project_name: str) -> str:
+        """A title that only names the project limits nothing."""
+        if words(project_name) and words(self.first_heading) == words(project_name):
+            return self.below_first_heading
+        return self.text
 
 
 def normalised(text: str) -> str:
@@ -46,7 +64,7 @@ def split(text: str) -> tuple[dict[str, Any], str]:
     closing = _FRONT_MATTER_CLOSING.search(text, opening.end(), _MAX_FRONT_MATTER_CHARS)
     if not closing:
         raise ValueError("its front matter does not end within 20,000 characters. Add a `---` line")
-    fields = _parse_yaml(text[: closing.start()])
+    fields = _parse_front_matter(text[: closing.start()])
     if not isinstance(fields, dict):
         return {}, text
     blank_lines = "\n" * text.count("\n", 0, closing.end())
@@ -63,9 +81,12 @@ def bullets(body: str) -> Iterator[Bullet]:
     """List items outside code and comments, each with the words that it cannot stand without."""
     with_dashes = re.sub(r"(?m)^([ \t]*)•", r"\1-", body)
     tokens = MarkdownIt().disable("inline").parse(with_dashes)
-    headings: dict[str, str] = {}  # the forbidding ones in force, by tag
+    headings: dict[str, str] = {}  # those in force, by tag
     leads = [""]  # what introduces the list at each depth
+    is_in_our_block = False
     for index, token in enumerate(tokens):
+        if token.type == "html_block" and (marker := MARKER.match(token.content)):
+            is_in_our_block = marker["side"].lower() == "begin"
         if token.type == "list_item_open":
             leads.append("")
         elif token.type == "list_item_close":
@@ -83,10 +104,62 @@ def bullets(body: str) -> Iterator[Bullet]:
         elif precedes_a_list and _introduces(text):
             leads[-1] = _as_lead(text)
         elif starts_an_item:
-            parts = [part for part in (*headings.values(), *leads, text) if part]
-            yield Bullet(" ".join(parts), _line_of(token))
+            bullet = _bullet(list(headings.values()), [*leads, text], _line_of(token))
+            if is_in_our_block:  # its bullets were written to stand alone
+                bullet = replace(bullet, text=bullet.short_text, first_heading="")
+            yield bullet
         else:
             leads[-1] = ""
+
+
+def lone_paragraph(body: str) -> list[Bullet]:
+    """The text, if it is one paragraph under at most a heading."""
+    tokens = MarkdownIt().disable("inline").parse(body)
+    headings: dict[str, str] = {}
+    if _type_at(tokens, 0) == "heading_open":
+        headings = _with_heading({}, tokens[0].tag, one_line(redact(plain(tokens[1].content))))
+        tokens = tokens[3:]
+    if [token.type for token in tokens] != ["paragraph_open", "inline", "paragraph_close"]:
+        return []
+    text = one_line(redact(plain(tokens[1].content)))
+    return [_bullet(list(headings.values()), [text], _line_of(tokens[1]))]
+
+
+def _bullet(headings: list[str], parts: list[str], line: int) -> Bullet:
+    """Any heading may turn a bullet into its opposite, and no list of words can tell which."""
+    parts = [part for part in parts if part]
+    forbidding = [heading for heading in headings if FORBIDDING.search(heading)]
+    return Bullet(
+        text=" ".join([*headings, *parts]),
+        line=line,
+        short_text=" ".join([*forbidding, *parts]),
+        first_heading="".join(headings[:1]),
+    )
+
+
+def _parse_front_matter(text: str) -> object:
+    """Editors write a rule's globs and its description unquoted, which is not YAML."""
+    try:
+        return _parse_yaml(text)
+    except ValueError:
+        if not _RULE_KEY.search(text):
+            raise
+    return _parse_yaml(_UNQUOTED_VALUE.sub(_quoted, text))
+
+
+def _quoted(line: re.Match[str]) -> str:
+    value = line["value"].partition(" #")[0].strip()
+    if line["start"].lstrip().lower().startswith("description") or not _is_yaml(value):
+        return line["start"] + "'" + value.replace("'", "''") + "'"
+    return line[0]
+
+
+def _is_yaml(value: str) -> bool:
+    try:
+        _parse_yaml(value)
+    except ValueError:
+        return False
+    return True
 
 
 def _parse_yaml(text: str) -> object:
@@ -118,7 +191,7 @@ def _line_of(token: Token) -> int:
 def _with_heading(headings: dict[str, str], tag: str, text: str) -> dict[str, str]:
     """A heading ends those of its own level and below: h2 ends h2 and h3."""
     in_force = {higher: lead for higher, lead in headings.items() if higher < tag}
-    if FORBIDDING.search(text):
+    if text and not _FILE_NAME.fullmatch(text):
         in_force[tag] = _as_lead(text)
     return in_force
 

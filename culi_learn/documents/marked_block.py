@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from culi_learn.system import files
+from culi_learn.system import files, paths
 from culi_learn.system.errors import UsageError
+from culi_learn.system.markers import AT_SIGN_ENTITY
 from culi_learn.system.text import one_line
 
 MAX_FILE_BYTES = 2_000_000
@@ -19,6 +20,9 @@ MARKER = re.compile(
 )
 # An @ that follows no letter or digit, or follows backslashes, together with those backslashes.
 _IMPORT_SIGN = re.compile(r"(?<![^\W_])(?<!\\)\\*@|(?<!\\)\\+@")
+# One host imports a file even after a backslash, so there the sign is written as an entity. Not
+# everywhere: `&#64;types/node` in a command no longer runs.
+_SIGN_BEFORE_A_NAME = re.compile(r"\\@(?=(\S+))")
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class FileChange:
         """Set a block, where it stands or at the end. An empty body removes it."""
         text = self.text
         newline = _newline_of(text)
-        marked = _marked(name, body).replace("\n", newline)
+        marked = _marked(name, body, self.path.parent).replace("\n", newline)
         block = _blocks(self.path, text).get(name)
         if block:
             text = text[: block.begin.start()] + marked + text[block.end.end() :]
@@ -108,13 +112,12 @@ def inert(text: str) -> str:
     Code spans get no exception: the hosts disagree on where one ends.
     """
     lines = [_printable(line) for line in text.strip().splitlines()]
-    escaped = _IMPORT_SIGN.sub(r"\\@", "\n".join(lines))
-    return escaped.replace("<!--", r"<\!--")
+    return _IMPORT_SIGN.sub(r"\\@", "\n".join(lines)).replace("<!--", r"<\!--")
 
 
 def plain(text: str) -> str:
     """Undo the escapes of `inert`."""
-    return text.replace(r"\@", "@").replace(r"<\!--", "<!--")
+    return text.replace(r"\@", "@").replace(AT_SIGN_ENTITY, "@").replace(r"<\!--", "<!--")
 
 
 def decoded(path: Path, data: bytes) -> str:
@@ -140,10 +143,20 @@ def _newline_of(text: str) -> str:
     return "\n"
 
 
-def _marked(name: str, body: str) -> str:
+def _marked(name: str, body: str, folder: Path) -> str:
     if not body.strip():
         return ""
-    return f"<!-- culi:begin {name} -->\n{inert(body)}\n<!-- culi:end {name} -->\n"
+    text = _SIGN_BEFORE_A_NAME.sub(lambda sign: _safe_sign(sign, folder), inert(body))
+    return f"<!-- culi:begin {name} -->\n{text}\n<!-- culi:end {name} -->\n"
+
+
+def _safe_sign(sign: re.Match[str], folder: Path) -> str:
+    """A hidden file may be on a teammate's machine alone, so it counts even if it is not here."""
+    name = re.split(r"[`'\"*)\]>,;#]", sign[1])[0].rstrip(".:!?")
+    is_hidden = name.startswith((".", "~")) or "/." in name
+    if is_hidden or (paths.is_local(str(folder / name)) and os.path.isfile(folder / name)):
+        return AT_SIGN_ENTITY
+    return sign[0]
 
 
 def _ending_in_a_blank_line(text: str, newline: str) -> str:

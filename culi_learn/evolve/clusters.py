@@ -80,4 +80,4 @@ def _names_a_topic(term: str) -> bool:
 
 def _is_usable(db: Database, project: str) -> bool:
     root = db.projects.root_of(project)
-    return os.path.isdir(root) and not db.lookup.any_ignored([project], [root])
+    return os.path.isdir(root) and not db.exclusions.is_ignored(project, root)

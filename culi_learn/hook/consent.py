@@ -21,16 +21,23 @@ def see_session(home: Home, moment: Moment) -> Sighting | None:
         return None
     transcript = os.path.realpath(moment.transcript)
     size = sightings.size_of(transcript)
-    sighting = sightings.load(home, transcript) or _first_sighting(moment, transcript, size)
-    for folder in (sighting.started_in, moment.working_folder):
-        if folder and folder not in sighting.places:
+    sighting = sightings.load(home, transcript)
+    if sighting is None and moment.is_seen_by_prompts:
+        sighting = sightings.take_over(home, transcript)
+    sighting = sighting or _first_sighting(moment, transcript, size)
+    sighting.other_roots = sorted({*sighting.other_roots, *moment.other_roots})
+    for folder in (sighting.started_in, moment.working_folder, *moment.other_roots):
+        if folder and sighting.place_of(folder) is None:
             sighting.note_place(folder, locate(folder))
-    if _is_ignored(home, sighting):
+    roots = (sighting.started_in, *sighting.other_roots)
+    if any(_is_ignored(home, sighting, root) for root in roots):
         sighting.is_ignored = True
         if not sighting.closed_at:
             sighting.close(0)
     else:
         _keep_in_sight(sighting, moment, size)
+        if moment.kind == Kind.PROMPT and moment.notes_prompts:
+            sighting.note_prompt(moment.prompt, is_typed=not moment.is_scripted)
     sightings.save(home, sighting)
     return sighting
 
@@ -52,6 +59,10 @@ def _first_sighting(moment: Moment, transcript: str, size: int) -> Sighting:
         {"transcript": transcript, "session_id": moment.session_id, "started_in": moment.started_in}
     )
     sighting.note_hook(size)
+    sighting.is_seen_by_prompts = moment.is_seen_by_prompts
+    if moment.resumes_unannounced and size:
+        sighting.note_gap(size)
+        return sighting
     if moment.kind != Kind.START:
         return sighting
     has_a_history = moment.start in (Start.RESUMED, Start.FORKED)
@@ -69,8 +80,10 @@ def _first_sighting(moment: Moment, transcript: str, size: int) -> Sighting:
 def _keep_in_sight(sighting: Sighting, moment: Moment, size: int) -> None:
     # Since it was closed, the session may have run under another home, or with no hooks.
     comes_back = moment.kind == Kind.START and moment.start != Start.COMPACTED
+    if moment.kind == Kind.PROMPT and moment.resumes_unannounced:
+        comes_back = True
     if comes_back:
-        sighting.close_if_gone_on(sightings.modified_at(sighting.transcript))
+        sighting.close_if_gone_on(moment.written_at or sightings.modified_at(sighting.transcript))
     if sighting.closed_at and (sighting.is_ignored or comes_back):
         sighting.note_gap(size)
     sighting.is_ignored = False
@@ -82,11 +95,11 @@ def _keep_in_sight(sighting: Sighting, moment: Moment, size: int) -> None:
         sighting.close(size)
 
 
-def _is_ignored(home: Home, sighting: Sighting) -> bool:
-    place = sighting.place_of(sighting.started_in)
+def _is_ignored(home: Home, sighting: Sighting, folder: str) -> bool:
+    place = sighting.place_of(folder)
     if place is None:
         return False
     try:
-        return bool(IgnoreList.read(home).covering(place, sighting.started_in))
+        return bool(IgnoreList.read(home).covering(place, folder))
     except UsageError:
         return False  # the worker reads nothing until the list is mended, and then judges

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from culi_learn.hosts import registry
 from culi_learn.hosts.transcript import current_name, source_of, sources, stamp_of
 from culi_learn.system.errors import UsageError
+from culi_learn.system.paths import key as path_key
 from culi_learn.transcripts.files import files_below
 
 
@@ -15,7 +16,7 @@ def kept_by_hosts() -> list[str]:
     for host in registry.hosts():
         for location in host.sessions.locations(host.config_folder):
             found += _sessions_at(os.path.realpath(location))
-    return _distinct(found)
+    return distinct(found)
 
 
 def expand(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
@@ -30,7 +31,7 @@ def expand(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
             found.append(path)
         else:
             raise UsageError(f"{path} does not exist. Give a transcript, or a folder of them.")
-    return _distinct(found)
+    return distinct(found)
 
 
 def subagents_of(key: str, session_id: str, since: float) -> list[str]:
@@ -56,5 +57,9 @@ def _keys_in(file: str) -> list[str]:
     return known.files.keys_in(file)
 
 
-def _distinct(keys: list[str]) -> list[str]:
-    return list(dict.fromkeys(map(current_name, keys)))
+def distinct(keys: list[str]) -> list[str]:
+    """Each session once, however it is spelled, and by the name that it has now."""
+    found: dict[str, str] = {}
+    for name in map(current_name, keys):
+        found.setdefault(path_key(name), name)
+    return list(found.values())

@@ -50,6 +50,7 @@ def render(host: Host, extension: Extension) -> str:
     if file_format.has_name:
         fields["name"] = extension.name
     fields["description"] = extension.description
+    fields.update(file_format.fields)
     if file_format.toml_body_key:
         fields[file_format.toml_body_key] = tomlkit.string(body + "\n", multiline=True)
         opening = ""

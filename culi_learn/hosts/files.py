@@ -27,12 +27,15 @@ class Format:
     pattern: str  # below a project; in the profile, the config folder stands for its first part
     has_name: bool = True  # if not, the file's name is the extension's
     toml_body_key: str = ""  # empty for Markdown
+    fields: tuple[tuple[str, str], ...] = ()  # that every such file needs
 
 
 class Files:
     # The first that exists is the one to write to; failing that, the last.
     context_names: tuple[str, ...]
-    # Every file of instructions that it may load in a project.
+    # In the user's profile, if they differ. Empty if it loads no file of the user's.
+    profile_context_names: tuple[str, ...] | None = None
+    # Its instructions in a project, also those that wait for a matching file.
     instruction_patterns: tuple[str, ...]
     # The names of its memory files, wherever they are.
     memory_names: tuple[str, ...] = ()
@@ -51,8 +54,19 @@ class Files:
 
     def context_file(self, folder: str | Path) -> Path:
         """The instruction file that it loads in a folder, or would once it exists."""
-        files = [self.top(folder) / name for name in self.context_names]
+        names = self._context_names_in(folder)
+        if not names:
+            raise UsageError(
+                f"{self.host.title} loads no file of instructions for all projects. "
+                "Export to a project, or leave those cards to the hooks."
+            )
+        files = [self.top(folder) / name for name in names]
         return next((file for file in files if file.is_file()), files[-1])
+
+    def _context_names_in(self, folder: str | Path) -> tuple[str, ...]:
+        if folder or self.profile_context_names is None:
+            return self.context_names
+        return self.profile_context_names
 
     def rules_file(self, folder: str) -> Path | None:
         """A file for our cards alone, if it loads a folder of rules."""
@@ -84,7 +98,7 @@ class Files:
 
     def loaded(self, folder: str) -> dict[Path, str]:
         """The text that a session gets from each file, without asking."""
-        from culi_learn.documents import markdown  # slow, and mining does without it
+        from culi_learn.documents import markdown  # slow, and few commands need it
 
         texts = {}
         for file in self.loaded_files(folder):
@@ -99,6 +113,8 @@ class Files:
         return texts
 
     def loaded_files(self, folder: str) -> list[Path]:
+        if not self._context_names_in(folder):
+            return []
         return [self.context_file(folder)]
 
     def loaded_part(self, file: Path, data: bytes, folder: str) -> bytes:

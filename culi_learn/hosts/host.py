@@ -1,6 +1,6 @@
 """A host is a folder in this package, and a line in `registry.py`. The folder holds:
 
-    __init__.py   TITLE, ALIASES, SHELL_MARKS and config_folder()
+    __init__.py   TITLE, ALIASES, PROGRAMS, SHELL_MARKS and config_folder()
     hook.py       HOOK, a subclass of `moment.Hook`: payloads to moments, and replies to JSON
     install.py    INSTALLATION, a subclass of `installation.Installation`: how the hook gets run
     files.py      FILES, a subclass of `files.Files`: instructions, memory, rules and skills
@@ -13,11 +13,12 @@ library. Each part is imported when it is first used.
 from __future__ import annotations
 
 import os
-import shutil
 from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, cast
+
+from culi_learn.system import executables
 
 if TYPE_CHECKING:
     from culi_learn.hosts.files import Files
@@ -54,7 +55,9 @@ class Host:
 
     @property
     def is_on_this_machine(self) -> bool:
-        return bool(shutil.which(self.name)) or os.path.isdir(self.config_folder)
+        """By its profile, or by a program whose name can be no other's."""
+        has_a_program = any(map(executables.find, self._package.PROGRAMS))
+        return has_a_program or os.path.isdir(self.config_folder)
 
     @property
     def hook(self) -> Hook:

@@ -1,24 +1,44 @@
 """The instruction and memory files of all hosts together."""
 
+import os
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path, PurePosixPath
 
 from culi_learn.hosts import registry
+from culi_learn.hosts.host import Host
+from culi_learn.system.paths import is_same
 
 _MAX_FILE_CHARS = 200_000
 
 
-def instruction_lines(root: str) -> list[str]:
-    """What any host already tells its agent in a project."""
+def hosts_by_line(root: str) -> dict[str, set[str]]:
+    """Each line of instruction or memory in a project, and the hosts whose agent is told it."""
     project = Path(root)
     if not project.is_absolute():
-        return []
-    lines = []
-    for file in [*_instruction_files(project), *_memory_files(root)]:
-        for line in _lines(file):
-            lines.append(line.strip(" \t-*"))
-    return [line for line in dict.fromkeys(lines) if line]
+        return {}
+    told: dict[str, set[str]] = {}
+    for host in registry.hosts():
+        texts = list(_instructions_of(host, project).values())
+        memory = host.files.memory_file(root)
+        if memory:
+            texts.append(_text_of(memory))
+        for line in _bare_lines(texts):
+            told.setdefault(line, set()).add(host.name)
+    return told
+
+
+def lines_by_file(root: str) -> dict[str, list[str]]:
+    """The project's own instruction files, by their paths from its top."""
+    project = Path(root)
+    if not project.is_absolute():
+        return {}
+    found: dict[str, list[str]] = {}
+    for host in registry.hosts():
+        for file, text in _instructions_of(host, project).items():
+            found.setdefault(file.relative_to(project).as_posix(), _bare_lines([text]))
+    return found
 
 
 def is_instruction_name(name: str) -> bool:
@@ -34,7 +54,7 @@ def is_in_a_profile(file: Path) -> bool:
     """Whether a file holds the user's instructions for every project."""
     for host in registry.hosts():
         profile = Path(host.config_folder)
-        if file.parent in (profile, profile / "rules"):
+        if any(is_same(str(file.parent), str(folder)) for folder in (profile, profile / "rules")):
             return True
     return False
 
@@ -58,6 +78,7 @@ def _instruction_stems() -> list[str]:
     stems = []
     for host in registry.hosts():
         stems += [_stem(name) for name in host.files.context_names]
+        stems += [_stem(name) for name in host.files.profile_context_names or ()]
     return stems
 
 
@@ -69,25 +90,42 @@ def _any_of(texts: list[str]) -> str:
     return "|".join(map(re.escape, texts))
 
 
-def _instruction_files(project: Path) -> list[Path]:
-    found = []
-    for host in registry.hosts():
-        for pattern in host.files.instruction_patterns:
-            found += sorted(project.glob(pattern))
-    # A cloned repository could link its instruction file to any private file.
-    return [file for file in found if file.resolve().is_relative_to(project.resolve())]
+def _instructions_of(host: Host, project: Path) -> dict[Path, str]:
+    """Its own files, and those that it also loads there, as through an import."""
+    texts = {}
+    for pattern in host.files.instruction_patterns:
+        for file in sorted(project.glob(pattern)):
+            if _is_part_of(project, file):
+                texts[file] = _text_of(file)
+    try:
+        loaded = host.files.loaded(str(project))
+    except OSError:
+        return texts
+    for file, text in loaded.items():
+        if _is_part_of(project, file) and file.name not in host.files.memory_names:
+            texts.setdefault(file, text[:_MAX_FILE_CHARS])
+    return texts
 
 
-def _memory_files(root: str) -> list[Path]:
-    files = [host.files.memory_file(root) for host in registry.hosts()]
-    return [file for file in files if file]
+def _is_part_of(project: Path, file: Path) -> bool:
+    """A cloned repository could link its instruction file to any private file, git's included."""
+    top = os.path.realpath(project)
+    target = Path(os.path.realpath(file))
+    if not (file.is_relative_to(project) and target.is_relative_to(top)):
+        return False
+    return ".git" not in target.relative_to(top).parts
 
 
-def _lines(file: Path) -> list[str]:
+def _bare_lines(texts: Iterable[str]) -> list[str]:
+    lines = [line.strip(" \t-*") for text in texts for line in text.splitlines()]
+    return [line for line in dict.fromkeys(lines) if line]
+
+
+def _text_of(file: Path) -> str:
     try:
         if not file.is_file():
-            return []
+            return ""
         with file.open(encoding="utf-8-sig", errors="replace") as text:
-            return text.read(_MAX_FILE_CHARS).splitlines()
+            return text.read(_MAX_FILE_CHARS)
     except OSError:
-        return []
+        return ""

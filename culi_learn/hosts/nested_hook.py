@@ -1,12 +1,15 @@
 """The hook of a host that nests its replies in `hookSpecificOutput`, with payloads to match."""
 
-from culi_learn.hosts.moment import Edit, Hook, Kind, Moment, Payload, Reply, Start, text_at
+from culi_learn.hosts.moment import Hook, Kind, Moment, Payload, Reply, Start, text_at
+from culi_learn.system.edit import Edit
+from culi_learn.system.shell import grammar_at
 
-_KINDS = {
+KINDS = {
     "SessionStart": Kind.START,
     "SubagentStart": Kind.SUBAGENT_START,
     "UserPromptSubmit": Kind.PROMPT,
     "PreToolUse": Kind.TOOL_USE,
+    "PostToolUse": Kind.TOOL_RESULT,
     "PostToolUseFailure": Kind.FAILURE,
     "Stop": Kind.TURN_END,
     "SessionEnd": Kind.SESSION_END,
@@ -23,7 +26,7 @@ _AGENTS_WITHOUT_INSTRUCTIONS = ("Explore", "Plan")
 class NestedHook(Hook):
     @property
     def kinds(self) -> dict[str, str]:
-        return _KINDS
+        return KINDS
 
     def moment(self, payload: Payload) -> Moment:
         moment = Moment(self.host, self.kinds.get(payload.event, Kind.OTHER))
@@ -32,7 +35,7 @@ class NestedHook(Hook):
         moment.is_transcript_rewritten = moment.transcript.endswith(".json")
         moment.started_in = payload.text("cwd")
         moment.working_folder = payload.text("cwd")
-        moment.in_subagent = bool(payload.text("agent_id"))
+        moment.subagent = payload.text("agent_id")
         if moment.kind == Kind.SUBAGENT_START:
             agent = payload.text("agent_type")
             moment.has_instruction_files = agent not in _AGENTS_WITHOUT_INSTRUCTIONS
@@ -41,12 +44,13 @@ class NestedHook(Hook):
             moment.prompt = _typed(self.prompt(payload))
             moment.is_scripted = self.is_scripted(payload)
             moment.is_unattended = moment.is_scripted
-        if moment.kind in (Kind.TOOL_USE, Kind.FAILURE):
+            moment.takes_commands = True
+        if moment.kind in (Kind.TOOL_USE, Kind.TOOL_RESULT, Kind.FAILURE):
             self.describe_tool(payload, moment)
         if moment.kind == Kind.FAILURE:
             moment.failure = self.failure(payload)
             if not moment.failure:  # some hosts have one event for success and failure
-                moment.kind = Kind.OTHER
+                moment.kind = Kind.TOOL_RESULT
         return moment
 
     def prompt(self, payload: Payload) -> str:
@@ -55,12 +59,33 @@ class NestedHook(Hook):
     def is_scripted(self, payload: Payload) -> bool:
         raise NotImplementedError
 
+    def grammar(self, payload: Payload) -> str:
+        """Of the line that a tool call runs."""
+        return grammar_at(payload.text("cwd"))
+
     def describe_tool(self, payload: Payload, moment: Moment) -> None:
         moment.command = payload.text("tool_input", "command")
+        moment.grammar = self.grammar(payload)
         path = payload.text("tool_input", "file_path")
-        if path:
-            moment.paths = (path,)
-            moment.edits = tuple(_edits(path, payload.fields["tool_input"]))
+        if not path:
+            return
+        moment.paths = (path,)
+        tool_input = payload.fields["tool_input"]
+        assert isinstance(tool_input, dict)  # it has given a path
+        if "content" not in tool_input:
+            moment.edits = tuple(_replacements(path, tool_input))
+            return
+        content = text_at(tool_input, "content")
+        if moment.kind == Kind.TOOL_USE:
+            from culi_learn.hosts.whole_file import overwriting
+
+            moment.edits = (overwriting(moment.working_folder, path, content),)
+        else:
+            moment.edits = (self.written(payload, path, content),)
+
+    def written(self, payload: Payload, path: str, content: str) -> Edit:
+        """A whole file that has been written. Only the tool's response knows what was there."""
+        return Edit(path, content)
 
     def failure(self, payload: Payload) -> str:
         """The output of a tool call if it failed, else ""."""
@@ -72,6 +97,8 @@ class NestedHook(Hook):
         """No key is sent without need: Codex discards a reply with one that it does not know."""
         if reply.denial:
             return self.denial(payload, reply.denial)
+        if reply.answer:
+            return self.stopped_prompt(reply.answer)
         output: dict[str, object] = {}
         if reply.notice:
             output["systemMessage"] = reply.notice
@@ -90,6 +117,9 @@ class NestedHook(Hook):
         }
         return {"hookSpecificOutput": decision}
 
+    def stopped_prompt(self, answer: str) -> dict[str, object]:
+        return {"decision": "block", "reason": answer}
+
     def inert(self, context: str) -> str:
         """Break what the host would act on in the text for the model."""
         return context
@@ -102,11 +132,7 @@ def _typed(prompt: str) -> str:
     return prompt
 
 
-def _edits(path: str, tool_input: object) -> list[Edit]:
-    if not isinstance(tool_input, dict):
-        return []
-    if "content" in tool_input:
-        return [Edit(path, text_at(tool_input, "content"))]
+def _replacements(path: str, tool_input: dict[str, object]) -> list[Edit]:
     replacements = tool_input.get("edits")
     if not isinstance(replacements, list):
         replacements = [tool_input]
@@ -115,5 +141,6 @@ def _edits(path: str, tool_input: object) -> list[Edit]:
         new_text = text_at(replacement, "new_string")
         old_text = text_at(replacement, "old_string")
         if new_text or old_text:
-            edits.append(Edit(path, new_text, old_text))
+            # Replacing nothing is how these tools create a file.
+            edits.append(Edit(path, new_text, old_text, is_new_file=not old_text))
     return edits

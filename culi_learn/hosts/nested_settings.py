@@ -2,19 +2,28 @@
 
 import copy
 import json
-import re
 from dataclasses import dataclass
 from typing import Any
 
+from culi_learn.hosts import other_machines
+from culi_learn.hosts.hook_commands import is_launcher, is_script
 from culi_learn.hosts.host import Host
-from culi_learn.hosts.installation import Installation, SwitchedOff, hook_arguments, shell_line
+from culi_learn.hosts.installation import (
+    Installation,
+    Launch,
+    SwitchedOff,
+    hook_arguments,
+    own_commands,
+    shell_line,
+)
 from culi_learn.hosts.nested_entries import Entry, our_entries
-from culi_learn.system import files
-from culi_learn.system.errors import UsageError
+from culi_learn.hosts.settings_file import SettingsFile
+from culi_learn.system.command_lines import SH, Command, shell_of, shell_on
 from culi_learn.system.home import Home
 from culi_learn.system.markers import HOOK_PROGRAM
 
-_BYTE_ORDER_MARK = "\ufeff"
+Start = dict[str, Any]  # the keys of a hook that say what to run
+_START_KEYS = ("command", "args", "shell")
 
 
 @dataclass(frozen=True)
@@ -28,16 +37,23 @@ class On:
 class NestedSettings(Installation):
     hooks: tuple[On, ...]
     guard_hooks: tuple[On, ...]
+    # The tool calls that the first release covered. With only these, an installation still works.
+    first_tool_hooks: tuple[On, ...] = ()
+    first_guard_hooks: tuple[On, ...] = ()
+    approves_lines = False  # whether the user must approve a line again when its text changes
+    allows_comments = False
     timeout: int  # in the host's unit
     # The repository's hooks/ folder has the same entries, in this file and with these arguments.
-    shipped_file: str
+    shipped_file = ""
     shipped_arguments: tuple[str, ...] = ()
 
     def __init__(self, host: Host, path: str) -> None:
         super().__init__(host, path)
-        self._data = files.read(path)
-        self._text = self._decode()
-        self.settings = self._parse()
+        self._file = SettingsFile(path, allows_comments=self.allows_comments)
+        self.settings = self._file.parse()
+        if not isinstance(self.settings.get("hooks", {}), dict):
+            raise self._file.refusal("its `hooks` must be an object")
+        self._written: other_machines.Written | None = None
         self._original = copy.deepcopy(self.settings)
 
     @property
@@ -49,6 +65,11 @@ class NestedSettings(Installation):
         return commands
 
     @property
+    def launches(self) -> list[Launch]:
+        by_start = {str(_start_of(entry)): entry for entry in self._all_entries}
+        return [self._launch_of_entry(entry) for entry in by_start.values()]
+
+    @property
     def is_guarding(self) -> bool:
         return all(self._runs(on) for on in self.guard_hooks)
 
@@ -56,28 +77,52 @@ class NestedSettings(Installation):
     def is_changed(self) -> bool:
         return self.settings != self._original
 
+    @property
+    def lacks_moments(self) -> bool:
+        return not all(self._runs(on) for on in self._due(guards=False))
+
     def entries(self, event: str) -> list[Entry]:
         return our_entries(self.settings.get("hooks", {}).get(event))
 
     def install(self, home: Home, *, guards: bool) -> None:
+        written = other_machines.Written(home, self.path)
+        another_machine_guards = self.is_guarding and not written.guards
         wanted = list(self.hooks)
-        if guards:
+        if guards or another_machine_guards:
             wanted += self.guard_hooks
-        self._register(wanted, shell_line(hook_arguments(self.host, home)))
+        arguments = hook_arguments(self.host, home)
+        self._register(wanted, self._new_start(arguments, written), arguments)
+        self._note(written, guards)
 
     def set_guards(self, home: Home, *, guards: bool) -> None:
-        # A line that is there already may have been approved, or edited by the user.
-        command = next(iter(self.commands.values()), "")
-        if not command:
-            command = shell_line(hook_arguments(self.host, home))
-        self._register(self._due(guards=guards), command)
+        due = self._due(guards=guards)
+        if not guards and self.lacks_moments:
+            # Taking a guard away is no reason to add hooks.
+            for on in self.guard_hooks:
+                if on not in self.hooks and self.entries(on.event):
+                    self._remove(on.event)
+            return
+        written = other_machines.Written(home, self.path)
+        arguments = hook_arguments(self.host, home)
+        entries = self._all_entries
+        if entries and not self._is_released(entries[0], arguments):
+            start = _start_of(entries[0])  # it may have been approved, or edited by the user
+        else:
+            start = self._new_start(arguments, written)
+        self._register(due, start, arguments)
+        self._note(written, guards)
 
     def uninstall(self) -> None:
         for event in self.commands:
             self._remove(event)
 
     def missing_events(self, *, guards: bool) -> list[str]:
-        return sorted({on.event for on in self._due(guards=guards) if not self._runs(on)})
+        needed = [on for on in self._due(guards=False) if not on.matcher]
+        if self._is_installed:
+            needed += self.first_tool_hooks
+        if guards and self._can_guard:
+            needed += self.first_guard_hooks
+        return sorted({on.event for on in needed if not self._runs(on)})
 
     def switched_off(self) -> SwitchedOff | None:
         if self.settings.get("disableAllHooks"):
@@ -86,87 +131,135 @@ class NestedSettings(Installation):
         return None
 
     def save(self) -> None:
-        if not self.is_changed:
-            return
-        data = self._in_its_style().encode(errors="backslashreplace")
-        files.replace(self.path, old=self._data, new=data)
+        if self._written and self.commands:
+            self._written.save()  # first: the person may have to paste the entries
+        if self.is_changed:
+            self._file.save(self.settings, to_paste=self._our_part())
 
     @classmethod
     def shipped_text(cls, host: Host) -> str:
         command = shell_line([HOOK_PROGRAM, "--host", host.name, *cls.shipped_arguments])
         hooks: dict[str, list[object]] = {}
         for on in cls.hooks:
-            hooks.setdefault(on.event, []).append(cls._group(on.matcher, command))
+            hooks.setdefault(on.event, []).append(cls._group(on.matcher, {"command": command}))
         return json.dumps({"hooks": hooks}, indent=2) + "\n"
 
-    def _decode(self) -> str:
-        try:
-            return (self._data or b"").decode()
-        except UnicodeDecodeError:
-            raise self._refusal("it is not UTF-8 text") from None
+    def _start(self, commands: list[Command]) -> Start:
+        """How this host is told to try these commands."""
+        return {"command": shell_on(self.platform).line(commands)}
 
-    def _parse(self) -> dict[str, Any]:
-        try:
-            settings = json.loads(self._text.lstrip(_BYTE_ORDER_MARK).strip() or "{}")
-        except (ValueError, RecursionError) as error:
-            raise self._refusal(f"it is not plain JSON ({error})") from None
-        if not isinstance(settings, dict) or not isinstance(settings.get("hooks", {}), dict):
-            raise self._refusal("it must be an object, and so must its `hooks`")
-        return settings
+    def _launch_of_entry(self, entry: Entry) -> Launch:
+        return self._launch_of(entry.hook["command"])
 
-    def _in_its_style(self) -> str:
-        """The settings, with the file's indentation, ends and line ends."""
-        indent = "  "
-        first_indented = re.search(r"\n([ \t]+)", self._text)
-        if first_indented:
-            indent = first_indented[1]
-        text = json.dumps(self.settings, indent=indent, ensure_ascii=False)
-        if self._text.startswith(_BYTE_ORDER_MARK):
-            text = _BYTE_ORDER_MARK + text
-        if not self._text.endswith("}"):
-            text += "\n"
-        if "\r\n" in self._text:
-            text = text.replace("\n", "\r\n")
-        return text
+    def _new_start(self, arguments: list[str], written: other_machines.Written) -> Start:
+        """This machine's commands, with those that other machines have put there."""
+        found = []
+        for entry in self._all_entries:
+            if self._can_be_shared(entry):
+                found += entry.commands
+        own = own_commands(arguments, self.platform)
+        start = self._start(other_machines.merged(own, found, written))
+        written.commands = own
+        return start
+
+    def _can_be_shared(self, entry: Entry) -> bool:
+        """Not the first release's line: no machine has a note that says whose that is."""
+        if not all(is_script(command) or is_launcher(command) for command in entry.commands):
+            return False
+        is_for_sh = "args" not in entry.hook and shell_of(entry.hook["command"]) is SH
+        if shell_on(self.platform) is SH:
+            return is_for_sh and is_script(entry.commands[0])
+        return not is_for_sh
+
+    def _note(self, written: other_machines.Written, guards: bool) -> None:
+        written.guards = guards
+        self._written = written
+
+    def _is_released(self, entry: Entry, arguments: list[str]) -> bool:
+        line: str = entry.hook["command"]
+        if shell_on(self.platform) is SH:
+            return line == shell_line(arguments)
+        return line.endswith(" || true")
+
+    def _keeps_its_approval(self, entry: Entry, arguments: list[str]) -> bool:
+        """A line that does all that a new one would is not reworded."""
+        if not self.approves_lines or shell_on(self.platform) is not SH:
+            return False
+        if self._is_released(entry, arguments):
+            return True
+        own = own_commands(arguments, self.platform)
+        if len(own) != len(entry.commands):
+            return False
+        return all(map(other_machines.does_the_same, own, entry.commands))
+
+    def _our_part(self) -> str:
+        hooks: dict[str, list[object]] = {}
+        for event in self.commands:
+            for entry in self.entries(event):
+                hooks.setdefault(event, []).append(entry.group | {"hooks": [entry.hook]})
+        return json.dumps({"hooks": hooks}, indent=2)
+
+    @property
+    def _all_entries(self) -> list[Entry]:
+        return [entry for event in self.commands for entry in self.entries(event)]
+
+    @property
+    def _is_installed(self) -> bool:
+        guard_events = {on.event for on in self.guard_hooks}
+        own_hooks = [on for on in self.hooks if on.event not in guard_events]
+        return any(self.entries(on.event) for on in own_hooks)
+
+    @property
+    def _can_guard(self) -> bool:
+        return self._is_installed or self.has_plugin
 
     def _due(self, *, guards: bool) -> list[On]:
-        """What this file should have. Beside a plugin, that is the guards' hook alone."""
-        is_installed = any(self.entries(on.event) for on in self.hooks)
+        """What this file should have. Beside a plugin, that is the guards' hook alone: the
+        plugin may be older than the package."""
         due: list[On] = []
-        if is_installed:
+        if self._is_installed:
             due += self.hooks
-        if guards and (is_installed or self.has_plugin):
+        if guards and self._can_guard:
             due += self.guard_hooks
         return due
 
     def _runs(self, on: On) -> bool:
-        return any(entry.covers(on.matcher) for entry in self.entries(on.event))
+        return all(self._runs_on(on.event, tool) for tool in on.matcher.split("|"))
 
-    def _register(self, wanted: list[On], command: str) -> None:
+    def _runs_on(self, event: str, tool: str) -> bool:
+        return any(entry.runs_on(tool) for entry in self.entries(event))
+
+    def _register(self, wanted: list[On], start: Start, arguments: list[str]) -> None:
         """Leave our hooks on exactly these events and matchers."""
         matchers: dict[str, list[str]] = {}
-        for on in wanted:
+        for on in dict.fromkeys(wanted):
             matchers.setdefault(on.event, []).append(on.matcher)
         for event in self.commands:
             if event not in matchers:
                 self._remove(event)
         for event in matchers:
-            self._register_event(event, matchers[event], command)
+            self._register_event(event, matchers[event], start, arguments)
 
-    def _register_event(self, event: str, matchers: list[str], command: str) -> None:
+    def _register_event(
+        self, event: str, matchers: list[str], start: Start, arguments: list[str]
+    ) -> None:
         """Codex knows an approved hook by its position, so an entry of ours is updated where it
         stands, and a new one goes last."""
         if not isinstance(self._groups(event), list):
-            raise self._refusal(f"`hooks.{event}` must be a list")
+            raise self._file.refusal(f"`hooks.{event}` must be a list")
         entries = self.entries(event)
         kept = _one_for_each(matchers, entries)
         for entry in kept:
-            entry.hook.update(self._hook(command))
+            if self._keeps_its_approval(entry, arguments):
+                continue
+            for key in _start_of(entry).keys() - start.keys():
+                del entry.hook[key]
+            entry.hook.update(self._hook(start))
         if entries:
             self._remove(event, keeping=kept)
         for matcher in matchers:
             if not self._runs(On(event, matcher)):
-                self._groups(event).append(self._group(matcher, command))
+                self._groups(event).append(self._group(matcher, start))
 
     def _groups(self, event: str) -> Any:
         return self.settings.setdefault("hooks", {}).setdefault(event, [])
@@ -188,19 +281,20 @@ class NestedSettings(Installation):
             del self.settings["hooks"]
 
     @classmethod
-    def _hook(cls, command: str) -> dict[str, object]:
-        return {"type": "command", "command": command, "timeout": cls.timeout}
+    def _hook(cls, start: Start) -> dict[str, object]:
+        return {"type": "command", **start, "timeout": cls.timeout}
 
     @classmethod
-    def _group(cls, matcher: str, command: str) -> dict[str, object]:
+    def _group(cls, matcher: str, start: Start) -> dict[str, object]:
         group: dict[str, object] = {}
         if matcher:
             group["matcher"] = matcher
-        group["hooks"] = [cls._hook(command)]
+        group["hooks"] = [cls._hook(start)]
         return group
 
-    def _refusal(self, cause: str) -> UsageError:
-        return UsageError(f"{self.path} was left as it is: {cause}. Mend it, then run this again.")
+
+def _start_of(entry: Entry) -> Start:
+    return {key: entry.hook[key] for key in _START_KEYS if key in entry.hook}
 
 
 def _one_for_each(matchers: list[str], entries: list[Entry]) -> list[Entry]:

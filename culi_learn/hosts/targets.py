@@ -1,5 +1,6 @@
 """Read the values of `--host` and `--target`, and list them for help texts."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -61,7 +62,8 @@ def parse_target(given: str, option: str) -> Target:
 def target_choices() -> str:
     """For a sentence: each target, with its file."""
     default = registry.default()
-    described = [f"rules ({default.files.rules_file('.')}, the default)"]
+    rules = str(default.files.rules_file(".")).replace(os.sep, "/")  # as the manual has it
+    described = [f"rules ({rules}, the default)"]
     for host in registry.hosts():
         described.append(f"{host.name} ({host.files.context_names[-1]})")
     described.append(f"memory ({default.title}'s {default.files.memory_names[0]})")

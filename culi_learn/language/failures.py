@@ -5,19 +5,25 @@ _CLASSES = (
     ("user rejected", "user doesn't want to|rejected by user|user denied execution"),
     ("sibling error", "sibling tool call errored|cancelled: parallel tool call"),
     ("command not found", "command not found|is not recognized as|executable file not found"
-                          "|exit code 127|exit code: 127|failed to spawn|: not found\n"),
+                          "|exit code 127|exit code: 127|failed to spawn|: not found\n"
+                          "|errorid : commandnotfoundexception|exit code 9009|exit code: 9009"
+                          "|python was not found; run without"),
     ("module not found", "modulenotfounderror|no module named|cannot find module|importerror"
                          "|cannot find package|err_module_not_found|no required module provides"),
     ("file too large", "exceeds maximum allowed|file too large|file is too large"),
     ("is a directory", "eisdir|is a directory"),
     ("permission denied", "permission denied|operation not permitted|eacces|eperm"
-                          "|read-only file system|access is denied"),
+                          "|read-only file system|access is denied|running scripts is disabled"
+                          "|pssecurityexception"),
     ("file not found", "no such file|enoent|file does not exist|path does not exist|file not found"
-                       "|filenotfounderror|cannot find the path|directory does not exist"),
+                       "|filenotfounderror|cannot find the path|directory does not exist"
+                       "|cannot find path '|system cannot find the file"),
     ("timeout", "timed out|timeouterror|deadline exceeded|etimedout"),
     ("connection error", "connection refused|econnrefused|connection reset|could not resolve host"
                          "|network is unreachable|failed to connect|error connecting to|enotfound"),
-    ("syntax error", "syntaxerror|syntax error|parse error|indentationerror|unexpected eof"),
+    ("syntax error", "syntaxerror|syntax error|parse error|indentationerror|unexpected eof"
+                     "|not a valid statement separator|errorid : invalidendofline"
+                     "|was unexpected at this time"),
     ("build failure", "build failed|failed to compile|could not compile|compilation failed"
                       "|error ts|make: ***|build failure"),
     ("no matches", "no matches found|no files found|string to replace not found|no match"),

@@ -5,7 +5,7 @@ import re
 from culi_learn.language.words import sentences
 
 _POLITE_REQUEST = r"(?i)\b(?:can|could|would|will) (?:you|we)\b|please"
-_DOUBLE_NEGATIVE = r"(?i)\b(?:forg[eo]t|skip|miss|omit|without|unless|until|before|why|wh?ere)"
+_DOUBLE_NEGATIVE = r"(?i)\b(?:forget|without|unless|until)"
 
 
 def is_question(sentence: str) -> bool:
@@ -16,5 +16,5 @@ def is_question(sentence: str) -> bool:
 
 
 def may_be_a_double_negative(sentence: str) -> bool:
-    """ "Don't forget the tests" and "why not lint?" ask for what they seem to refuse."""
+    """ "Don't forget the tests" asks for what it seems to refuse."""
     return re.search(_DOUBLE_NEGATIVE, sentence) is not None

@@ -52,18 +52,18 @@ CHECKING = Wording(
     hints="run wait",
 )
 ASKING = Wording(
-    r"^\s*(?:need to |to )?(?:ask(?:ing)?(?! me to| \w+ to)|confirm\w*|permission"
-    r"|approval|checking with)\b",
+    r"^\s*(?:need to |to )?(?:ask(?:ing)?(?! (?:\w+ ){1,2}to (?!confirm|approve))"
+    r"|confirm\w*|permission|approval|checking with)\b",
     hints="ask confirm permission approval checking",
 )
 
 TEMPORARY = Wording(
     r"(?i)\b(?:for now|temporar(?:il)?y(?! (?:file|dir|folder))|this once|this time"
     r"|(?:today|tonight)(?!['’])"
-    r"|this week|at the moment|for the time being|until (?:further|the|we|it|tomorrow|next)"
+    r"|this week|at the moment|for the time being"
     r"|(?:is|are) (?:currently|down|broken)(?!-)"
     r"|vorerst|por ahora|pour l'instant)\b"
     r"|暂时|这次|今回|とりあえず|일단|이번만",
-    hints="now temporar once time today tonight week moment until currently down broken "
+    hints="now temporar once time today tonight week moment currently down broken "
     "vorerst ahora instant 暂时 这次 今回 とりあえず 일단 이번만",
 )

@@ -1,6 +1,6 @@
 """How a sentence can and cannot end. Hooks use this."""
 
-FULL_STOPS = (".", "!", "?", "。", "！", "？")
+FULL_STOPS = (".", "!", "?", "。", "！", "？", "।", "؟", "۔")
 OPEN_MARKS = (":", "：", ",", "，", "、", "\\")
 # Few sentences end in one of these, so even a capital after it starts no new one.
 OPEN_WORDS = frozenset(

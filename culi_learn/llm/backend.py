@@ -107,6 +107,7 @@ class Reply:
     failure: Failure | None = None
     usage: Usage | None = None  # None when unknown
     cost_usd: float | None = None  # as the backend reports it
+    least_usd: float = 0.0  # charged however few the tokens, as by a plan that counts requests
     model: str | None = None  # the one that answered, when known
     invocation: Invocation = field(default_factory=Invocation)
 

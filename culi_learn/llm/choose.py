@@ -1,6 +1,7 @@
 """Which backend answers. We never swap one for another ourselves."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 
@@ -9,7 +10,7 @@ from culi_learn.llm.route import NoBackend
 from culi_learn.system.config import Settings
 from culi_learn.system.home import Home
 
-__all__ = ["OFFLINE", "NoBackend", "NoneChosen", "choose", "choose_afresh", "payer_of"]
+__all__ = ["OFFLINE", "WAYS", "NoBackend", "NoneChosen", "choose", "choose_afresh", "payer_of"]
 
 OFFLINE = "offline"
 
@@ -19,18 +20,26 @@ _CLASSES = {
     "claude-cli": ("claude_cli", "ClaudeCli"),
     "codex-cli": ("codex_cli", "CodexCli"),
     "gemini-cli": ("gemini_cli", "GeminiCli"),
+    "copilot-cli": ("copilot_cli", "CopilotCli"),
+    "opencode-cli": ("opencode_cli", "OpenCodeCli"),
+    "pi-cli": ("pi_cli", "PiCli"),
 }
 _DETECTED_KEYS = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
 _DETECTED_CLIENTS = ("claude-cli", "codex-cli", "gemini-cli")
+# Other programs have these names too, so a route that is not whole is no reason to stop looking.
+_DETECTED_LAST = ("copilot-cli", "opencode-cli", "pi-cli")
 
-_OPTIONS = """\
-No backend is set, so the queue is kept. Set `backend` in the config, or CULI_BACKEND, to one of:
-  claude-cli  your Claude Code login, gateway or cloud
-  codex-cli   your Codex login or relay
-  gemini-cli  your Gemini CLI login, gateway or Vertex AI
+WAYS = """\
+  claude-cli, codex-cli, gemini-cli, copilot-cli, opencode-cli, pi-cli
+              the login, gateway or provider that you use in that client
   anthropic   the Anthropic API, with ANTHROPIC_API_KEY
   openai      OpenAI with OPENAI_API_KEY, or any compatible server at OPENAI_BASE_URL
-  offline     no model and no cost: plainly worded rules become candidates"""
+  offline     no model and no cost: plainly worded rules become candidates
+Cursor has no backend of its own. Any of these learns from its sessions."""
+_OPTIONS = (
+    "No backend is set, so the queue is kept. "
+    f"Set `backend` in the config, or CULI_BACKEND, to one of:\n{WAYS}"
+)
 
 
 class NoneChosen(NoBackend):
@@ -56,6 +65,11 @@ def choose(settings: Settings, *, automatic: bool, home: Home | None = None) -> 
         client = _create(name, settings, home, automatic)
         if client.check() is None:
             return client
+    for name in _DETECTED_LAST:
+        with suppress(NoBackend):
+            client = _create(name, settings, home, automatic)
+            if client.check() is None:
+                return client
     raise NoneChosen(_OPTIONS)
 
 

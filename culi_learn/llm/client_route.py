@@ -27,6 +27,10 @@ class ClientRoute:
     stored_variables: dict[str, str] = field(default_factory=dict, repr=False)
     stored_secrets: dict[str, str] = field(default_factory=dict, repr=False)
     options: dict[str, object] = field(default_factory=dict)
+    required_host: str = field(default="", repr=False)  # as written, if its settings give one
+    hidden: tuple[str, ...] = field(default=(), repr=False)  # credentials that stay in its files
+    models: tuple[str, str] | None = None  # cheap and strong, if they depend on the route
+    lacks_login: bool = False  # it is certain that the client has no credential for it
     sign_in: str = ""  # how to mend its credential, if that is not the client's login
     gap: str = ""  # why it cannot be passed on whole, and the fix
 

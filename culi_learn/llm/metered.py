@@ -252,6 +252,8 @@ class MeteredModel:
         is_configured = configured_price(priced_as, self._settings.prices) is not None
         if reply.usage and (cost is None or swapped or is_configured):
             cost = self.price(reply.usage, priced_as)
+        if cost is not None:
+            cost = max(cost, reply.least_usd)
         if swapped:
             self.swaps.add(f"The provider answered with {ran}, not {asked}; it is priced as such.")
         invocation = replace(reply.invocation, log=tail(redact(reply.invocation.log), 2000))

@@ -1,9 +1,9 @@
 """Where a backend's calls go and whose account pays: from the environment, or from the pin."""
 
 import os
-import shutil
 from dataclasses import dataclass, field, replace
 
+from culi_learn.system import executables
 from culi_learn.system.config import Pin
 from culi_learn.system.digest import digest
 from culi_learn.system.errors import CuliError
@@ -52,7 +52,7 @@ def resolve(sources: Sources, pinned: Pin | None, *, automatic: bool) -> Route:
     named = _variable(sources.endpoint_variable)
     if key and known.key_fingerprint:  # the pinned key goes only to the pinned address
         named = ""
-    executable = shutil.which(sources.program) or shutil.which(known.executable) or ""
+    executable = executables.find(sources.program) or executables.find(known.executable)
     pin = Pin(
         endpoint=sources.configured_endpoint or named or known.endpoint or sources.default_endpoint,
         executable=absolute(executable),
@@ -74,7 +74,7 @@ def _require_match(sources: Sources, pinned: Pin, fingerprint: str) -> None:
     elif expected and fingerprint != expected:
         cause = f"{name} is not the key that `culi install` pinned, so another account might pay"
         fix = f"Restore the pinned key, or {_PIN_AGAIN}"
-    elif sources.program and not shutil.which(pinned.executable):
+    elif sources.program and not executables.find(pinned.executable):
         cause = f"The pinned executable of `{sources.program}` is gone: {pinned.executable}"
         fix = f"Install the client, and {_PIN_AGAIN}"
     elif sources.configured_endpoint not in ("", pinned.endpoint):

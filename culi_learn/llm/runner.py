@@ -32,6 +32,7 @@ class Command:
     input: str = ""
     streams: bool = False  # it reports progress while it works, so silence means a hang
     hide_secrets: Callable[[str], str] = redact  # for output that is too long to keep whole
+    must_stop: Callable[[], bool] = lambda: False  # it is about to spend more than we reserved
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ def run(
             supervisor.stdin.flush()
         while not _exits_within(supervisor, POLL_SECS) and time.monotonic() < stdout.exit_due:
             watch.check(streaming=command.streams)
+            if command.must_stop():
+                break
     except (Expired, Cancelled) as reason:
         stopped = reason
     finally:

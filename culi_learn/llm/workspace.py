@@ -3,13 +3,14 @@
 import itertools
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from culi_learn.system.home import Home
+from culi_learn.system.files import remove_tree
+from culi_learn.system.home import FOLDER_MODE, Home
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,10 @@ class Workspace:
     files: Path  # for what the client is given by name
 
     def write(self, name: str, text: str) -> str:
-        (self.files / name).write_text(text, encoding="utf-8")
-        return str(self.files / name)
+        file = self.files / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text.encode())
+        return str(file)
 
 
 @contextmanager
@@ -30,7 +33,7 @@ def workspace(home: Home) -> Iterator[Workspace]:
     """
     home.create()
     calls = Path(home.path("calls")).resolve()
-    calls.mkdir(0o700, exist_ok=True)
+    calls.mkdir(FOLDER_MODE, exist_ok=True)
     for number in itertools.count():
         try:
             held = FileLock(calls / f"{number}.lock").acquire(blocking=False)
@@ -39,11 +42,17 @@ def workspace(home: Home) -> Iterator[Workspace]:
         with held:
             space = Workspace(cwd=calls / f"culi-call-{number}", files=calls / f"files-{number}")
             for folder in (space.cwd, space.files):
-                shutil.rmtree(folder, ignore_errors=True)  # what a killed worker left
-                folder.mkdir(0o700, exist_ok=True)
+                _clear(folder)  # what a killed worker left
+                folder.mkdir(FOLDER_MODE, exist_ok=True)
             try:
                 yield space
             finally:
                 for folder in (space.cwd, space.files):
-                    shutil.rmtree(folder, ignore_errors=True)
+                    _clear(folder)
         return
+
+
+def _clear(folder: Path) -> None:
+    with suppress(OSError):
+        remove_tree(folder)
+    shutil.rmtree(folder, ignore_errors=True)  # all that can go, if something cannot

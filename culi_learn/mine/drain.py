@@ -18,7 +18,7 @@ from culi_learn.run import Run
 from culi_learn.store.windows import Pending
 from culi_learn.system.errors import UsageError
 from culi_learn.system.log import log_exception
-from culi_learn.transcripts.source import NotAFile, Unreadable
+from culi_learn.transcripts.source import Busy, NotAFile, Unreadable
 
 # A transcript that we cannot see may be in another container, or on a disk that is unplugged.
 MISSING_DAYS = 7
@@ -50,7 +50,8 @@ class Drain:
             inbox.park(run.home, name)
             run.summary.parked += 1
             run.summary.note(f"{name} is not a valid job, and was parked in {run.home.parked}.")
-        self.jobs = {job.key: job for job in listing.jobs}
+        listed = [finding.as_stored(run.db, job) for job in listing.jobs]
+        self.jobs = {job.key: job for job in listed}
         if run.automatic or any(job.automatic for job in listing.jobs):
             for job in finding.sweep(run.home, run.db, self.jobs, automatic=run.automatic):
                 self.jobs[job.key] = job
@@ -146,6 +147,9 @@ class Drain:
             self._ingestion.ingest(job)
         except FileNotFoundError:
             self._wait_for_transcript(job)
+        except Busy as error:
+            self._missing.add(job.key)
+            run.summary.note(f"{job.key} waits for the next run: {error}.")
         except NotAFile as error:
             run.summary.note(f"{job.key} was skipped: {error}.")
         except Excluded:

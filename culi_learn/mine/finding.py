@@ -8,14 +8,14 @@ from dataclasses import replace
 from culi_learn.hosts import discovery
 from culi_learn.hosts.transcript import stamp_of
 from culi_learn.privacy import sightings
+from culi_learn.privacy.permit import subagents_in_sight
 from culi_learn.privacy.sightings import IN_SIGHT_SECS, Sighting
 from culi_learn.queue import inbox
 from culi_learn.queue.inbox import Job
 from culi_learn.store.database import Database
 from culi_learn.system.home import Home
+from culi_learn.system.paths import key as path_key
 from culi_learn.transcripts.source import Stamp
-
-_LAST_WRITES_SECS = 60
 
 
 def asked_for(home: Home, paths: Sequence[str | os.PathLike[str]], from_start: bool) -> list[Job]:
@@ -33,6 +33,17 @@ def asked_for(home: Home, paths: Sequence[str | os.PathLike[str]], from_start: b
     return [Job(path, remine_at=began) for path in dict.fromkeys(found)]
 
 
+def as_stored(db: Database, job: Job) -> Job:
+    """In the spelling of its cursor, so that another spelling does not read it again."""
+    stored = db.transcripts.as_stored(job.key)
+    if stored == job.key:
+        return job
+    # A single disk can tell case apart, and then a renamed folder has only its new name.
+    if stamp_of(stored) is None and stamp_of(job.key) is not None:
+        return job
+    return replace(job, transcript_path=stored)
+
+
 def sweep(home: Home, db: Database, queued: Collection[str], *, automatic: bool) -> list[Job]:
     """Queue what the sessions that our hook has seen have written since they were last read.
 
@@ -40,10 +51,11 @@ def sweep(home: Home, db: Database, queued: Collection[str], *, automatic: bool)
     for the subagents of the queued sessions.
     """
     stamps = db.transcripts.stamps()
+    queued = set(map(path_key, queued))
     added = []
     for sighting in sightings.load_all(home):
         may_have_news = automatic and not sighting.closed_at
-        if sighting.is_ignored or not (may_have_news or sighting.transcript in queued):
+        if sighting.is_ignored or not (may_have_news or path_key(sighting.transcript) in queued):
             continue
         stamp = stamp_of(sighting.transcript)
         if stamp is None:
@@ -51,29 +63,12 @@ def sweep(home: Home, db: Database, queued: Collection[str], *, automatic: bool)
         session = Job(
             sighting.transcript, sighting.session_id, live=not sighting.closed_at, automatic=True
         )
-        for job, current in [(session, stamp), *_subagents(session, sighting)]:
-            if job.key not in queued and stamps.get(job.key) != current.text:
+        for found, current in [(session, stamp), *subagents_in_sight(session, sighting)]:
+            job = as_stored(db, found)
+            if path_key(job.key) not in queued and stamps.get(job.key) != current.text:
                 added.append(inbox.add(home, job))
         _close_if_idle(home, sighting, stamp)
     return added
-
-
-def _subagents(session: Job, sighting: Sighting) -> list[tuple[Job, Stamp]]:
-    since = sighting.last_gap_ended_at
-    if sighting.is_fresh:
-        since = max(since, sighting.first_seen_ns / 1e9 - _LAST_WRITES_SECS)
-    try:
-        keys = discovery.subagents_of(sighting.transcript, sighting.session_id, since)
-    except (OSError, ValueError):
-        return []  # out of reach, or the session's id can be no part of a path
-    found = []
-    for key in keys:
-        stamp = stamp_of(key)
-        if stamp is None:
-            continue
-        if session.live or stamp.modified_at <= sighting.closed_at + _LAST_WRITES_SECS:
-            found.append((replace(session, transcript_path=key, parent=sighting.transcript), stamp))
-    return found
 
 
 def _close_if_idle(home: Home, sighting: Sighting, stamp: Stamp) -> None:

@@ -7,17 +7,17 @@ from pathlib import Path
 from culi_learn.cards import clock
 from culi_learn.hosts.transcript import current_name, open_session, source_of
 from culi_learn.mine import windows
-from culi_learn.mine.permit import Permit
 from culi_learn.privacy import exclusions, forks
 from culi_learn.privacy.excluding_builder import ExcludingBuilder
 from culi_learn.privacy.exclusions import Excluded, Exclusions
+from culi_learn.privacy.permit import Permit, read_what_was_seen
 from culi_learn.queue.inbox import Job
 from culi_learn.run import Run
 from culi_learn.signals.window import Signal, Window
 from culi_learn.store.exclusions import ExclusionKind
 from culi_learn.store.transcripts import Cursor
 from culi_learn.system.place import Place
-from culi_learn.transcripts.source import Bookmark, Reading, Stamp
+from culi_learn.transcripts.source import Bookmark
 
 
 @dataclass(frozen=True)
@@ -71,17 +71,22 @@ class Ingestion:
             builder = ExcludingBuilder(excluded, permit.locate, cursor.state.get("builder"))
             # What a fork has inherited stands at its start.
             if permit.may_be_a_fork and (builder.is_muted or not builder.turns):
-                builder.disabled_hashes = forks.disabled_hashes(excluded)
+                builder.disabled_hashes = forks.disabled_hashes(excluded, job.key)
             builder.notes_reach = True
             builder.trusts_sight = permit.marks_what_was_inherited
             if job.automatic:
                 builder.withheld = set(self._run.db.transcripts.withheld(job.key).get())
-            _read_what_was_seen(reading, builder, permit, stamp)
+            read_what_was_seen(reading, builder, permit, stamp)
             if builder.has_left_out:
                 reading.drop_open_calls()
             bookmark = reading.bookmark(builder.redact)
         for note in reading.notes:
             self._run.summary.note(f"{current_name(job.key)}: {note}")
+        place = permit.home_place(builder.started_in, builder.remote)
+        if place.is_gone and not permit.noted_place:
+            place = place.showing(builder.shown)
+        if place.shown:
+            excluded.check_place("", place)
         moved = replace(
             cursor,
             offset_bytes=bookmark.position,
@@ -93,20 +98,18 @@ class Ingestion:
         )
         return _News(
             cursor=moved,
-            signals=self._completed(builder.signals, job, stamp.modified_at),
-            place=permit.home_place(builder.started_in, builder.remote),
+            signals=self._completed(builder.signals, job, reading.host, stamp.modified_at),
+            place=place,
             is_remine=is_remine,
             inherited=builder.inherited,
             withheld=builder.withheld,
         )
 
     def _check_start(self, permit: Permit, excluded: Exclusions) -> None:
-        if not permit.started_in:
-            return
-        place = permit.home_place("", "")
         try:
-            excluded.check_place(permit.started_in, place)
+            permit.check_start(excluded)
         except Excluded:
+            place = permit.home_place("", "")
             if excluded.ignored.covering(place):
                 self._run.db.projects.register(place)  # so that its folder is known once gone
             raise
@@ -114,8 +117,12 @@ class Ingestion:
     def _store(self, job: Job, news: _News) -> None:
         db = self._run.db
         project = news.cursor.project
-        if news.signals and not project:
+        if (news.signals and not project) or news.place.shown:
             project = db.projects.register(news.place)
+            if self._excluded.ignored.folders:  # it may just have been joined to an ignored one
+                self._excluded = exclusions.load(self._run.home, db)
+        elif project:
+            project = db.transcripts.cursor(job.key).project or project  # merged meanwhile
         self._excluded.check_names(project)
         if news.is_remine:
             db.windows.reopen(job.key)
@@ -128,8 +135,10 @@ class Ingestion:
                 db.exclusions.add(ExclusionKind.WINDOW, hashed)
             exclusions.save(self._run.home, db)
 
-    def _completed(self, signals: list[Signal], job: Job, modified_at: float) -> list[Signal]:
-        """Fill in the session and the time where the records had none, or an impossible one."""
+    def _completed(
+        self, signals: list[Signal], job: Job, host: str, modified_at: float
+    ) -> list[Signal]:
+        """Fill in the host, and the session and time where the records had none that can be."""
         latest = max((s.at for s in signals if isinstance(s, Window)), default=0.0)
         written_by = modified_at
         if clock.is_future(modified_at):
@@ -142,7 +151,7 @@ class Ingestion:
                 if clock.is_future(latest):
                     at = min(at, written_by - (len(signals) - index) / 1e6)  # keeps their order
                 session = signal.session or job.session_id or Path(job.key).stem
-                signal = signal._replace(session=session, at=at)
+                signal = signal._replace(session=session, at=at, host=host)
             completed.append(signal)
         return completed
 
@@ -151,19 +160,3 @@ def _bookmark_of(cursor: Cursor) -> Bookmark:
     if not cursor.offset_bytes:  # a rewound cursor keeps its old fingerprint
         return Bookmark(memory=cursor.state.get("reader"))
     return Bookmark(cursor.offset_bytes, cursor.fingerprint, cursor.state.get("reader"))
-
-
-def _read_what_was_seen(
-    reading: Reading, builder: ExcludingBuilder, permit: Permit, stamp: Stamp
-) -> None:
-    builder.seen_since = permit.seen_since(was_rewritten=reading.was_rewritten)
-    builder.seen_until = permit.seen_until(stamp.modified_at)
-    parts = permit.parts(was_rewritten=reading.was_rewritten)
-    for part in parts:
-        if reading.position < part.until:
-            builder.out_of_sight = not part.was_seen
-            if builder.out_of_sight:
-                builder.mute()
-            reading.read(builder.feed, part.until)
-    if parts[-1].until < stamp.size:
-        builder.has_missed = True

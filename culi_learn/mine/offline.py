@@ -5,13 +5,14 @@ The windows stay pending, so a model that is chosen later still gets them.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache, partial
 
 from culi_learn.cards import lifecycle
 from culi_learn.cards.holds import hold_reason, is_temporary
 from culi_learn.cards.lifecycle import Lesson
 from culi_learn.language.plain_rules import rule_in
 from culi_learn.language.words import sentences
-from culi_learn.mine import windows
+from culi_learn.mine import team_lessons, windows
 from culi_learn.mine.windows import StoredWindow
 from culi_learn.run import Run
 from culi_learn.signals.pasted import GAP
@@ -26,17 +27,19 @@ _WINDOWS_IN_A_TRANSACTION = 200
 
 def mine_offline(run: Run, pending: Iterable[Pending]) -> None:
     unseen = [window.id for window in pending if not window.seen_offline]
+    team_cards = cache(partial(team_lessons.team_cards, run))
     for start in range(0, len(unseen), _WINDOWS_IN_A_TRANSACTION):
         with run.db.transaction():
             for stored in windows.load(run.db, unseen[start : start + _WINDOWS_IN_A_TRANSACTION]):
-                _mine(run, stored)
+                _mine(run, stored, team_cards(stored.project))
 
 
-def _mine(run: Run, stored: StoredWindow) -> None:
+def _mine(run: Run, stored: StoredWindow, theirs: list[Card]) -> None:
     if stored.window.kind == "turn":
         lessons = list(_rules(stored))
     else:
         lessons = list(_fixes(run, stored))
+    lessons = team_lessons.beside(run, theirs, lessons)
     lifecycle.absorb(run.db, lessons, run.summary, review_first=run.settings.review_first)
     run.db.windows.mark_seen_offline(stored.id)
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from culi_learn.llm.backend import Backend
 from culi_learn.llm.choose import OFFLINE, NoBackend, choose, payer_of
 from culi_learn.llm.estimate import estimate_usd
-from culi_learn.mine import plan, windows
+from culi_learn.mine import finding, plan, windows
 from culi_learn.mine.ingest import Ingestion
 from culi_learn.mine.related import request_for
 from culi_learn.privacy import ignore
@@ -52,7 +52,7 @@ def _read(run: Run, jobs: list[Job]) -> None:
     for done, job in enumerate(jobs):
         run.progress.step("Reading", done, len(jobs))
         try:
-            ingestion.ingest(job)
+            ingestion.ingest(finding.as_stored(run.db, job))
         except Excluded:
             continue
         except (Unreadable, OSError) as error:

@@ -22,6 +22,8 @@ class StoredWindow:
 
     def evidence(self, quote: str, source: Source) -> Evidence:
         window = self.window
+        if window.may_be_scripted:
+            source = "pasted"  # so that it supports no card, and retires none
         return Evidence(quote, window.session, window.at, source, self.id, window.wasted_tokens)
 
 

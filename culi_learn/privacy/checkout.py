@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from culi_learn.privacy.consent import require_not_ignored
 from culi_learn.store.database import Database
+from culi_learn.system import paths
 from culi_learn.system.errors import UsageError
 from culi_learn.system.home import Home
-from culi_learn.system.place import Place, ancestors, locate
+from culi_learn.system.place import Place, locate
 
 
 @dataclass(frozen=True)
@@ -23,24 +24,16 @@ EVERYWHERE = Checkout("", "", Place("", []))
 
 
 def checkout_at(home: Home, db: Database, folder: str) -> Checkout:
-    folder = os.path.realpath(folder)
+    folder = paths.real(folder)
     require_not_ignored(home, db, folder)
     place = locate(folder)
-    return Checkout(db.projects.register(place), _top_of(folder, place), place)
-
-
-def _top_of(folder: str, place: Place) -> str:
-    checkouts = place.aliases_of("dir")
-    for above in ancestors(folder):
-        if above in checkouts:
-            return above
-    return folder
+    return Checkout(db.projects.register(place), place.top_of(folder), place)
 
 
 def all_checkouts(home: Home, db: Database) -> Iterator[Checkout]:
     """Each known project that is not ignored, and is still where it was."""
     for project, place in db.projects.places().items():
-        if not (os.path.isabs(place.root) and os.path.isdir(place.root)):
+        if not (paths.is_local(place.root) and os.path.isdir(place.root)):
             continue
         try:
             checkout = checkout_at(home, db, place.root)

@@ -1,11 +1,10 @@
 """What may be sent to a model."""
 
-from pathlib import Path
-
 from culi_learn.cards import clock
 from culi_learn.privacy import exclusions, ignore
 from culi_learn.queue import spool
 from culi_learn.store.database import Database
+from culi_learn.system import paths
 from culi_learn.system.errors import UsageError
 from culi_learn.system.home import Home
 from culi_learn.system.place import locate
@@ -40,11 +39,13 @@ def require_not_ignored(home: Home, db: Database, folder: str) -> None:
 
 
 def ignored_parts(home: Home, db: Database, folder: str) -> tuple[str, ...]:
-    """The ignored folders inside a repository, as prefixes of its paths."""
-    roots = {Path(folder).resolve(), Path(locate(folder).root)}
+    """The ignored folders inside a repository, as prefixes of its paths made `caseless`."""
+    roots = {paths.real(folder), locate(folder).root}
     parts = []
-    for ignored in map(Path, exclusions.load(home, db).ignored.folders):
+    for ignored in exclusions.load(home, db).ignored.folders:
         for root in roots:
-            if ignored.is_relative_to(root):
-                parts.append(ignored.relative_to(root).as_posix() + "/")
+            part = paths.inside(ignored, root)
+            part = part or paths.inside(paths.off_wsl(ignored), paths.off_wsl(root))
+            if part:
+                parts.append(paths.caseless(part) + "/")
     return tuple(parts)

@@ -1,23 +1,36 @@
 """A window builder that leaves out what the person has excluded."""
 
 import math
-import re
 from collections.abc import Callable
+from functools import cache
 
+from msgspec.structs import replace
+
+from culi_learn.cards.checks.action import Site
 from culi_learn.cards.dictation import dictated
 from culi_learn.privacy.exclusions import Exclusions
+from culi_learn.privacy.sightings import prompt_mark
 from culi_learn.redaction.redact import redact
-from culi_learn.signals.builder import WindowBuilder
+from culi_learn.signals.builder import WindowBuilder, seconds_of
+from culi_learn.signals.checkouts import checkouts_of
 from culi_learn.signals.window import Window
 from culi_learn.system.digest import digest
-from culi_learn.system.home import is_within
+from culi_learn.system.named_paths import names_folder, paths_in
+from culi_learn.system.paths import is_within, joined
 from culi_learn.system.place import Place
 from culi_learn.system.text import one_line
-from culi_learn.transcripts.events import AgentText, Context, Rejection, ToolCall, Turn
+from culi_learn.transcripts.events import (
+    AgentText,
+    Attempt,
+    Context,
+    Question,
+    Rejection,
+    ToolCall,
+    Turn,
+)
 from culi_learn.transcripts.source import Memory, Redact
 
-_FOLDER = re.compile(r"(?<![\w./:~-])(?:/[^\s/\"'`;|&<>()]{1,100}){1,8}")
-_MOST_REACHED = 50
+MOST_REACHED = 50
 
 
 class ExcludingBuilder(WindowBuilder):
@@ -37,10 +50,14 @@ class ExcludingBuilder(WindowBuilder):
     ) -> None:
         super().__init__(state, redact)
         self._excluded = excluded
-        self._locate = locate
+        self._locate = cache(locate)
+        self._site = Site("", [], "")
         self.out_of_sight = False  # no hook saw the records that come now
         self.seen_since = 0.0  # no hook saw the turns before this time
         self.seen_until = math.inf  # or after this one
+        self.noted_prompts: dict[str, bool] = {}  # as in `Sighting.prompts`
+        self.reads_only_noted = False  # no hook saw any other prompt
+        self.is_folder_noted = False  # by a hook, so the transcript's guess at it does not matter
         self.disabled_hashes: frozenset[str] = frozenset()
         self.inherited: set[str] = set()  # those of `disabled_hashes` that were met
         self.notes_reach = False  # worth its time only for windows that are stored
@@ -52,19 +69,24 @@ class ExcludingBuilder(WindowBuilder):
         excluded.check_names(self.session)
         if self.started_in:
             excluded.check_place(self.started_in, locate(self.started_in, self.remote))
-        self._in_ignored_folder = self._is_ignored(self._folder)
+        self._in_ignored_folder = self._is_ignored(self.folder)
 
     @property
     def is_muted(self) -> bool:
         return "muted" in self._memory
 
-    @property
-    def _folder(self) -> str:
-        return str(self._memory.get("folder", ""))
+    def site(self) -> Site:
+        if self.folder != self._site.folder:
+            place = self._locate(self.started_in, self.remote)
+            self._site = Site(self.folder, checkouts_of(place, self.folder), "")
+        return self._site
 
     def mute(self) -> None:
         self._memory["muted"] = True
         self._memory.pop("cue", None)
+        self._memory.pop("shown_branch", None)
+        self.recent.clear()
+        self._times_sent.clear()
         self.has_left_out = True
         super().on_agent_text(AgentText(""))
 
@@ -72,19 +94,29 @@ class ExcludingBuilder(WindowBuilder):
         self._excluded.check_names(context.session)
         if context.cwd and not self.started_in:
             self._excluded.check_place(context.cwd, self._locate(context.cwd, context.remote))
+        if context.is_cwd_a_guess and not self.is_folder_noted:
+            self._excluded.check_guess(context.cwd)
+        has_moved = context.cwd != self.folder
         super().on_context(context)
-        if context.cwd != self._folder:
-            self._memory["folder"] = context.cwd
+        if has_moved:
             self._in_ignored_folder = self._is_ignored(context.cwd)
             if self._in_ignored_folder:
                 self.mute()
 
     def on_turn(self, turn: Turn) -> None:
-        if self.out_of_sight or self._in_ignored_folder or self._is_forgotten_dictation(turn):
+        was_typed = None  # unless a hook has noted who sent it
+        if turn.via == "unsure":
+            was_typed = self.noted_prompts.get(prompt_mark(turn.text))
+        is_unseen = self.out_of_sight or (self.reads_only_noted and was_typed is None)
+        if is_unseen or self._in_ignored_folder or self._is_forgotten_dictation(turn):
             self._memory["turns"] = self.turns + 1
             self._withhold(self._hashes(turn))
             self.mute()
             return
+        if was_typed is False:
+            return
+        if was_typed:
+            turn = replace(turn, via="typed")
         before = len(self.signals)
         super().on_turn(turn)
         if self._keeps_window(before):
@@ -95,34 +127,69 @@ class ExcludingBuilder(WindowBuilder):
         if "muted" not in self._memory:
             super().on_agent_text(event)
 
+    def note_question(self, event: Question) -> None:
+        if "muted" not in self._memory:
+            super().note_question(event)
+
     def on_rejection(self, event: Rejection) -> None:
         if self._allows(event.target):
             super().on_rejection(event)
 
+    def on_attempt(self, event: Attempt) -> None:
+        if self.allows_call(event.call):
+            super().on_attempt(event)
+
     def on_call(self, call: ToolCall) -> None:
-        if self._allows(call.target):
+        if self.allows_call(call):
             before = len(self.signals)
             super().on_call(call)
             if len(self.signals) > before and not self._keeps_window(before):
                 self.calls.forget_failures()
 
-    def _allows(self, target: str) -> bool:
+    def allows_call(self, call: ToolCall) -> bool:
         """Whether a tool call may be read. One can reach into an ignored folder from outside."""
+        is_limited_by_time = self.seen_since or self.seen_until < math.inf
+        if is_limited_by_time and not self.is_in_sight(seconds_of(call.at)):
+            self.has_missed = True
+            self.mute()
+        if not (self.notes_reach or self._excluded.ignored.folders):
+            return "muted" not in self._memory
+        work = call.work
+        named = [call.target]
+        for line in work.lines:
+            folder = self._absolute(line.folder)
+            if line.folder and self._is_ignored(folder):
+                self.mute()
+            named += [line.text, folder]
+        for edit in work.edits:
+            named.append(self._absolute(edit.path))
+        return self._allows("\n".join(dict.fromkeys(named)))
+
+    def is_in_sight(self, at: float) -> bool:
+        """Whether a hook saw what happened at this time. 0 could lie on either side of a limit."""
+        if not at:
+            return not self.seen_since and self.seen_until == math.inf
+        return self.seen_since <= at <= self.seen_until
+
+    def _absolute(self, path: str) -> str:
+        return joined(self.folder, path)
+
+    def _allows(self, target: str) -> bool:
         for folder in self._excluded.ignored.identities:
-            if _names_folder(target, folder):
+            if names_folder(target, folder):
                 self.mute()
         if "muted" in self._memory:
             return False
-        if self.notes_reach and "/" in target:
+        if self.notes_reach:
             self._note_reach(target)
         return True
 
     def _note_reach(self, target: str) -> None:
         """The paths elsewhere that calls have named since the last turn."""
-        for folder in _FOLDER.findall(target):
+        for folder in paths_in(target):
             if not is_within(folder, self.started_in):
                 reached = self._memory.setdefault("reached", [])
-                if folder not in reached and len(reached) < _MOST_REACHED:
+                if folder not in reached and len(reached) < MOST_REACHED:
                     reached.append(self.redact(folder))
 
     def _withhold(self, hashes: tuple[str, ...]) -> None:
@@ -143,18 +210,14 @@ class ExcludingBuilder(WindowBuilder):
             self._withhold(window.hashes)
         elif self._excluded.hashes.isdisjoint(window.hashes):
             reached = tuple(self._memory.get("reached", ()))
-            self.signals[index] = window._replace(folder=self._folder, reached=reached)
+            self.signals[index] = window._replace(folder=self.folder, reached=reached)
             return True
         del self.signals[index]
         self.mute()
         return False
 
     def _was_seen(self, window: Window) -> bool:
-        if not self.withheld.isdisjoint(window.hashes):
-            return False
-        if not window.at:  # it could lie on either side of a limit
-            return not self.seen_since and self.seen_until == math.inf
-        return self.seen_since <= window.at <= self.seen_until
+        return self.withheld.isdisjoint(window.hashes) and self.is_in_sight(window.at)
 
     def _is_ignored(self, folder: str) -> bool:
         ignored = self._excluded.ignored
@@ -173,11 +236,3 @@ class ExcludingBuilder(WindowBuilder):
             if not self._excluded.hashes.isdisjoint([digest(words), digest(self.session, words)]):
                 return True
         return False
-
-
-def _names_folder(text: str, folder: str) -> bool:
-    """`/a/shop` is named by `/a/shop/x.py`, but not by `/a/shop-fix`."""
-    for rest in text.split(folder)[1:]:
-        if not (rest[:1].isalnum() or rest[:1] in ("-", "_", ".")):
-            return True
-    return False

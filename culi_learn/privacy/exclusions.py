@@ -6,6 +6,7 @@ them for queries, and each makes good the loss of the other.
 
 import json
 import os
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,8 @@ from pathlib import Path
 from culi_learn.privacy.ignore_list import IgnoreList, identity_of
 from culi_learn.store.database import Database
 from culi_learn.store.exclusions import ExclusionKind
-from culi_learn.system.home import Home, is_within, write_atomic
+from culi_learn.system import paths
+from culi_learn.system.home import Home, write_atomic
 from culi_learn.system.place import Place
 
 
@@ -23,7 +25,7 @@ class Excluded(Exception):
 
 @dataclass(frozen=True)
 class Exclusions:
-    names: frozenset[str]  # session ids, transcript paths and project ids
+    names: frozenset[str]  # session ids, the keys of transcript paths, and project ids
     hashes: frozenset[str]  # of words that were forgotten, or typed in a disabled session
     disabled_transcripts: tuple[str, ...]
     ignored: IgnoreList
@@ -32,28 +34,37 @@ class Exclusions:
     stamp: object  # differs from `stamp(home)` once these are out of date
 
     def check_names(self, *names: str) -> None:
-        if not self.names.isdisjoint(names):
+        if not self.names.isdisjoint([*names, *map(paths.key, names)]):
             raise Excluded
 
     def check_place(self, folder: str, place: Place) -> None:
         """Raise for a session that started in `folder`, which lies at `place`."""
-        if os.path.isabs(folder) and is_within(os.path.realpath(folder), self.own_calls):
+        if paths.is_local(folder) and paths.is_within(paths.real(folder), self.own_calls):
             raise Excluded
         if self.ignored.covering(place, folder):
             raise Excluded
+
+    def check_guess(self, folder: str) -> None:
+        """Raise if a folder, of which only the letters and digits are known, may be ignored."""
+        for ignored in self.ignored.folders:
+            if _roughly(folder).startswith(_roughly(ignored)):
+                raise Excluded
+
+
+def _roughly(path: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", f"/{path}/".lower())
 
 
 def load(home: Home, db: Database) -> Exclusions:
     taken_at = stamp(home)
     values = defaultdict(list)
-    for kind, value in _in_file(home) | db.exclusions.disabled_and_forgotten():
+    for kind, value in disabled_and_forgotten(home, db):
         values[kind].append(value)
     ignored = _ignore_list(home, db)
     projects = _follow_projects(db, ignored)
+    transcripts = map(paths.key, values[ExclusionKind.TRANSCRIPT])
     return Exclusions(
-        names=frozenset(
-            (*values[ExclusionKind.SESSION], *values[ExclusionKind.TRANSCRIPT], *projects)
-        ),
+        names=frozenset((*values[ExclusionKind.SESSION], *transcripts, *projects)),
         hashes=frozenset((*values[ExclusionKind.WINDOW], *values[ExclusionKind.DICTATION])),
         disabled_transcripts=tuple(sorted(values[ExclusionKind.TRANSCRIPT])),
         ignored=ignored,
@@ -61,6 +72,11 @@ def load(home: Home, db: Database) -> Exclusions:
         own_calls=os.path.realpath(home.root),
         stamp=taken_at,
     )
+
+
+def disabled_and_forgotten(home: Home, db: Database) -> set[tuple[str, str]]:
+    """Each as its kind and its value."""
+    return _in_file(home) | db.exclusions.disabled_and_forgotten()
 
 
 def stamp(home: Home) -> object:
@@ -77,7 +93,7 @@ def save(home: Home, db: Database) -> None:
     if os.path.exists(home.excluded) and db.exclusions.disabled_and_forgotten() <= _in_file(home):
         return
     with db.transaction():  # keeps other writers of the file out
-        entries = db.exclusions.disabled_and_forgotten() | _in_file(home)
+        entries = disabled_and_forgotten(home, db)
         lines = [json.dumps(entry) + "\n" for entry in sorted(entries)]
         write_atomic(home.excluded, "".join(lines).encode(), durable=True)
 
@@ -86,7 +102,7 @@ def identities_below(db: Database, folder: str) -> set[str]:
     """The aliases of the known projects that have had a folder there."""
     found: set[str] = set()
     for place in db.projects.places().values():
-        if any(is_within(known, folder) for known in place.aliases_of("dir")):
+        if any(paths.may_be_within(known, folder) for known in place.aliases_of("dir")):
             found |= identity_of(place.aliases)
     return found
 

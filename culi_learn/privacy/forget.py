@@ -2,38 +2,50 @@
 
 import json
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from culi_learn.language.words import words
-from culi_learn.privacy import exclusions
+from culi_learn.privacy import exclusions, notes, tombstones
 from culi_learn.signals.window import Window
+from culi_learn.store import copies
 from culi_learn.store.card import Card, Evidence
 from culi_learn.store.database import Database
 from culi_learn.store.exclusions import ExclusionKind
+from culi_learn.store.publishing import OUTDATED_NS
 from culi_learn.system.digest import digest
 from culi_learn.system.home import Home, remove, write_atomic
 
-_GAP = "[forgotten]"
+GAP = "[forgotten]"
 _SHORTEST_PHRASE_BYTES = 6  # "no" occurs everywhere, and gives nothing away
 _LOG_ENTRY = re.compile(r"(?m)^(?=\d{4}-\d\d-\d\dT)")
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-f]{4})|x([0-9a-f]{2})|[nrt])")
 
 
-class _Phrases:
+class _Quoted(Protocol):
+    @property
+    def quote(self) -> str: ...
+
+    @property
+    def source(self) -> str: ...
+
+
+class Phrases:
     """The card's text and the person's quoted words. A fix's commands are everyone's."""
 
-    def __init__(self, card: Card, evidence: list[Evidence]) -> None:
+    def __init__(self, card_id: str, text: str, evidence: Sequence[_Quoted]) -> None:
         quotes = [item.quote for item in evidence if item.source in ("typed", "pasted")]
-        phrases = [phrase.rstrip(".。") for phrase in (card.text, *quotes)]
+        phrases = [phrase.rstrip(".。") for phrase in (text, *quotes)]
         phrases = [phrase for phrase in phrases if len(phrase.encode()) >= _SHORTEST_PHRASE_BYTES]
         patterns = (r"\s+".join(map(re.escape, phrase.split())) for phrase in phrases)
         whole_words = rf"(?<![a-z0-9])(?:{'|'.join(patterns) or '(?!)'})(?![a-z0-9])"
         self._pattern = re.compile(whole_words, re.IGNORECASE)
-        self._bare = [card.id, *filter(None, (" ".join(words(phrase)) for phrase in phrases))]
+        self._bare = [card_id, *filter(None, (" ".join(words(phrase)) for phrase in phrases))]
 
     def removed_from(self, text: str) -> str:
-        return self._pattern.sub(_GAP, text)
+        return self._pattern.sub(GAP, text)
 
     def are_in(self, message: str) -> bool:
         """Also through the quoting and escapes of JSON and of Python's `repr`."""
@@ -44,11 +56,25 @@ class _Phrases:
 
 def forget(home: Home, db: Database, card: Card) -> None:
     """Follow this with `db.free_space.wipe_if_owed`."""
+    _erase(home, db, card, leaves_tombstones=True)
+
+
+def erase(home: Home, db: Database, card: Card) -> None:
+    """For a card that was forgotten on another machine, whose tombstones tell when."""
+    _erase(home, db, card, leaves_tombstones=False)
+
+
+def _erase(home: Home, db: Database, card: Card, *, leaves_tombstones: bool) -> None:
     evidence = db.evidence.of(card.id)
-    phrases = _Phrases(card, evidence)
+    phrases = Phrases(card.id, card.text, evidence)
+    copies.remove_before_migrations(home.database)
+    copies.remove_damaged(home.database)
     with db.transaction():
+        if leaves_tombstones:
+            tombstones.leave(db, card)
         db.cards.erase(card.id)
         db.deliveries.erase(card.id)
+        db.arrivals.erase(card.id)
         db.drafts.erase_words(card.project)
         for item in evidence:
             if item.window is None:  # a `remember:` prompt, which may not have been read yet
@@ -57,11 +83,22 @@ def forget(home: Home, db: Database, card: Card) -> None:
         _forget_messages(db, phrases)
         exclusions.save(home, db)
         db.free_space.owe_wipe()
+    _remove_old_snapshots(home)
+    notes.erase_words(home)
     remove(home.report)
     _forget_log_entries(home, phrases)
 
 
-def _forget_windows(db: Database, card: Card, evidence: list[Evidence], phrases: _Phrases) -> None:
+def _remove_old_snapshots(home: Home) -> None:
+    """The commit has published a new one, unless there was no room for it."""
+    for file in Path(home.root).glob(Path(home.snapshot).name + "*"):
+        with suppress(FileNotFoundError):
+            is_a_leftover_draft = file.suffix == ".tmp"
+            if is_a_leftover_draft or file.stat().st_mtime_ns == OUTDATED_NS:
+                remove(file)
+
+
+def _forget_windows(db: Database, card: Card, evidence: list[Evidence], phrases: Phrases) -> None:
     """Those behind the card, and others of its own project and sessions that repeat it."""
     behind = {item.window for item in evidence if item.window is not None}
     sessions = {item.session for item in evidence}
@@ -73,7 +110,10 @@ def _forget_windows(db: Database, card: Card, evidence: list[Evidence], phrases:
             said=phrases.removed_from(window.said),
             pasted=phrases.removed_from(window.pasted),
             before=phrases.removed_from(window.before),
+            shown_branch=phrases.removed_from(window.shown_branch),
         )
+        if phrases.are_in(window.recent_text):
+            scrubbed = scrubbed._replace(recent=())
         if scrubbed != window:
             db.windows.replace_body(window_id, json.dumps(scrubbed._asdict()))
         is_same_fix = card.failed and (window.failed, window.worked) == (card.failed, card.worked)
@@ -86,7 +126,7 @@ def _forget_windows(db: Database, card: Card, evidence: list[Evidence], phrases:
             db.transcripts.rewind(path)
 
 
-def _forget_window(db: Database, window: int, phrases: _Phrases) -> None:
+def _forget_window(db: Database, window: int, phrases: Phrases) -> None:
     db.windows.forget(window)
     for hashed in db.windows.hashes_of(window):
         db.exclusions.add(ExclusionKind.WINDOW, hashed)
@@ -94,7 +134,7 @@ def _forget_window(db: Database, window: int, phrases: _Phrases) -> None:
     db.transcripts.rewind(db.windows.transcript_of(window))
 
 
-def _forget_messages(db: Database, phrases: _Phrases) -> None:
+def _forget_messages(db: Database, phrases: Phrases) -> None:
     """A provider's or a client's error can quote the request."""
     if last_run := db.runs.last.get():
         db.runs.last.set(_without_mentions(last_run, phrases))
@@ -105,20 +145,20 @@ def _forget_messages(db: Database, phrases: _Phrases) -> None:
             db.calls.update(call.id, call.receipt | cleaned)
     for path, error in db.transcripts.last_errors().items():
         if phrases.are_in(error):
-            db.transcripts.replace_last_error(path, _GAP)
+            db.transcripts.replace_last_error(path, GAP)
 
 
-def _without_mentions(value: Any, phrases: _Phrases) -> Any:
+def _without_mentions(value: Any, phrases: Phrases) -> Any:
     if isinstance(value, dict):
         return {key: _without_mentions(item, phrases) for key, item in value.items()}
     if isinstance(value, list):
         return [_without_mentions(item, phrases) for item in value]
     if isinstance(value, str) and phrases.are_in(value):
-        return _GAP
+        return GAP
     return value
 
 
-def _forget_log_entries(home: Home, phrases: _Phrases) -> None:
+def _forget_log_entries(home: Home, phrases: Phrases) -> None:
     for log in Path(home.logs).glob("culi.log*"):
         entries = _LOG_ENTRY.split(log.read_text("utf-8", "replace"))
         kept = [entry for entry in entries if not phrases.are_in(entry)]

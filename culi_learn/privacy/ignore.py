@@ -5,13 +5,16 @@ import os
 from collections.abc import Iterator
 from functools import cache, partial
 
-from culi_learn.privacy import exclusions, sightings
+from culi_learn.privacy import exclusions, notes, sightings
+from culi_learn.privacy.excluding_builder import MOST_REACHED
 from culi_learn.privacy.exclusions import Exclusions
-from culi_learn.privacy.ignore_list import IgnoreList, is_listable, listed_lines
+from culi_learn.privacy.ignore_list import IgnoreList, identity_of, is_listable, listed_lines
+from culi_learn.store import copies
 from culi_learn.store.database import Database
 from culi_learn.system import files, quick_json
 from culi_learn.system.errors import UsageError
-from culi_learn.system.home import Home, is_within, write_atomic
+from culi_learn.system.home import Home, Note, remove, write_atomic
+from culi_learn.system.paths import may_be_within, real
 from culi_learn.system.place import Place, locate
 
 _HEADING = "# Nothing from these folders is read or sent. One full path a line."
@@ -31,23 +34,44 @@ def ignore(home: Home, db: Database, path: str) -> str:
         for place in found:
             db.projects.register(place)
         ignored = exclusions.load(home, db).ignored
-        identity = ignored.identities.setdefault(folder, set())
+        listed = next(iter(ignored.spellings_of(folder)), folder)
+        identity = ignored.identities.setdefault(listed, set())
         identity.update(exclusions.identities_below(db, folder))
-        _save(home, ignored)
-        enforce(home, db)
+        for place in found:
+            identity.update(identity_of(place.aliases))  # an `upstream` is no project's alias
+        replace_list(home, db, ignored)
+    copies.remove_damaged(home.database)
     return folder
+
+
+def replace_list(home: Home, db: Database, ignored: IgnoreList) -> None:
+    _save(home, ignored)
+    enforce(home, db)
+
+
+def share_between(home: Home, db: Database, projects: list[str]) -> None:
+    """Before projects are merged: whatever covers one of them covers all."""
+    ignored = exclusions.load(home, db).ignored
+    places = db.projects.places()
+    folders = {folder for project in projects for folder in ignored.covering(places[project])}
+    for folder in folders:
+        for project in projects:
+            ignored.identities[folder] |= identity_of(places[project].aliases)
+    if folders:
+        replace_list(home, db, ignored)
 
 
 def stop_ignoring(home: Home, db: Database, path: str) -> str:
     """Returns the project's folder, or "" if it was not ignored."""
     with db.transaction():
         ignored = exclusions.load(home, db).ignored
-        for folder in (os.path.realpath(path), _project_folder(path)):
-            if folder in ignored.identities:
-                del ignored.identities[folder]
-                _save(home, ignored)
-                enforce(home, db)
-                return folder
+        for folder in (real(path), _project_folder(path)):
+            spellings = ignored.spellings_of(folder)
+            for listed in spellings:
+                del ignored.identities[listed]
+            if spellings:
+                replace_list(home, db, ignored)
+                return spellings[0]
     return ""
 
 
@@ -66,35 +90,65 @@ def enforce(home: Home, db: Database, *, keep_files: bool = False) -> None:
         db.exclusions.replace_ignored(excluded.ignored.folders, excluded.ignored_projects)
         if now - before:
             _erase(home, db, excluded)
+            if not keep_files:
+                _erase_notes(home, excluded)
+
+
+def _erase_notes(home: Home, excluded: Exclusions) -> None:
+    notes.erase_words(home)
+    for project in excluded.ignored_projects:
+        remove(home.note(Note.TEAM_MARKS, project))
 
 
 def _erase(home: Home, db: Database, excluded: Exclusions) -> None:
     was_in_ignored_folder = cache(partial(_is_ignored_visit, home, excluded))
+    holders = _projects_above(db, excluded.ignored)
     for window in db.windows.with_words():
         body = json.loads(window.body)
         folder = body.get("folder")
+        reached = body.get("reached", ())
         is_ignored = window.project in excluded.ignored_projects
         if is_ignored or (folder and was_in_ignored_folder(window.transcript, folder)):
             db.windows.erase(window.id)
-        elif _reaches_into(excluded.ignored, body.get("reached", ())):
+        elif _reaches_into(excluded.ignored, reached):
             if body["kind"] == "turn":  # the person's words were not typed there
-                db.windows.replace_body(window.id, json.dumps(body | {"before": "", "reached": []}))
+                body |= {"before": "", "recent": [], "reached": []}
+                db.windows.replace_body(window.id, json.dumps(body))
             else:
                 db.windows.erase(window.id)
+        elif window.project in holders or len(reached) == MOST_REACHED:
+            # `reached` lists no path inside the project, and only so many outside.
+            db.windows.replace_body(window.id, json.dumps(body | {"recent": []}))
     for project in excluded.ignored_projects:
         db.projects.erase_findings(project)
     db.transcripts.rewind_all()  # any session may have run commands there
     db.free_space.owe_wipe()
 
 
+def _projects_above(db: Database, ignored: IgnoreList) -> set[str]:
+    """Those that have an ignored folder inside them."""
+    projects = set()
+    for project, place in db.projects.places().items():
+        for checkout in place.aliases_of("dir"):
+            if any(may_be_within(folder, checkout) for folder in ignored.folders):
+                projects.add(project)
+    return projects
+
+
 def _reaches_into(ignored: IgnoreList, paths: list[str]) -> bool:
-    return any(is_within(path, folder) for path in paths for folder in ignored.folders)
+    return any(may_be_within(path, folder) for path in paths for folder in ignored.folders)
 
 
 def _is_ignored_visit(home: Home, excluded: Exclusions, transcript: str, folder: str) -> bool:
     sighting = sightings.load(home, transcript)
-    place = (sighting and sighting.place_of(folder)) or locate(folder)
-    return bool(excluded.ignored.covering(place, folder))
+    folders = [folder]
+    if sighting:
+        folders += sighting.other_roots
+    for visited in folders:
+        place = (sighting and sighting.place_of(visited)) or locate(visited)
+        if excluded.ignored.covering(place, visited):
+            return True
+    return False
 
 
 def _save(home: Home, ignored: IgnoreList) -> None:
@@ -116,7 +170,7 @@ def _save(home: Home, ignored: IgnoreList) -> None:
 
 
 def _project_folder(path: str) -> str:
-    folder = os.path.realpath(path)
+    folder = real(path)
     # A folder that is not there may be a typo, so it does not stand for the repository above it.
     if not os.path.exists(folder):
         return folder

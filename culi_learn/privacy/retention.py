@@ -6,10 +6,11 @@ from pathlib import Path
 from culi_learn.cards import clock
 from culi_learn.cards.clock import DAY_SECS
 from culi_learn.hosts.transcript import stamp_of
-from culi_learn.privacy import sightings
+from culi_learn.privacy import notes, sightings
 from culi_learn.queue import inbox
 from culi_learn.store.database import Database
-from culi_learn.system.home import Home
+from culi_learn.system import paths
+from culi_learn.system.home import Home, remove
 
 _CURSOR_SECS = 7 * DAY_SECS
 _WORDS_SECS = 30 * DAY_SECS
@@ -24,7 +25,7 @@ def purge(home: Home, db: Database) -> None:
     db.windows.purge_mined(now - _WORDS_SECS)
     if clock.is_in_doubt(db):
         return
-    queued = {job.key for job in inbox.read_all(home)}
+    queued = {db.transcripts.as_stored(job.key) for job in inbox.read_all(home)}
     # No job waits for what `offline` has read, or for an opening request.
     db.windows.purge_waiting(now, now - _TRACES_SECS, except_transcripts=queued)
     in_sight = _drop_sightings(home, db, queued, now - _TRACES_SECS)
@@ -39,6 +40,7 @@ def purge(home: Home, db: Database) -> None:
 def _drop_traces(db: Database, queued: set[str], cutoff: float) -> None:
     """Rows that hold no words."""
     db.deliveries.fold_before(cutoff)
+    db.arrivals.delete_before(cutoff)
     for path in db.transcripts.without_windows():
         is_gone = stamp_of(path) is None
         if is_gone and path not in queued and db.transcripts.cursor(path).modified_at < cutoff:
@@ -48,19 +50,23 @@ def _drop_traces(db: Database, queued: set[str], cutoff: float) -> None:
 
 
 def _drop_files(home: Home, cutoff: float) -> None:
-    for pattern in ("sessions/*", "inbox/*.tmp", "spool/*.tmp", "seen/*.tmp"):
+    notes.erase_older(home, cutoff)
+    for pattern in ("inbox/*.tmp", "spool/*.tmp", "seen/*.tmp", "cards.*.tmp"):
         for file in Path(home.root).glob(pattern):
             if file.stat().st_mtime < cutoff:
-                file.unlink(missing_ok=True)
+                remove(file)
 
 
 def _drop_sightings(home: Home, db: Database, queued: set[str], cutoff: float) -> set[str]:
     """Returns the sessions whose notes stay."""
     kept = set()
+    queued_keys = set(map(paths.key, queued))
     for sighting in sightings.load_all(home):
-        if sighting.seen_at < cutoff and sighting.transcript not in queued:
+        spellings = db.transcripts.spellings_of(sighting.transcript)
+        if sighting.seen_at < cutoff and paths.key(sighting.transcript) not in queued_keys:
             sightings.drop(home, sighting.transcript)
-            db.transcripts.withheld(sighting.transcript).clear()
+            for path in spellings:
+                db.transcripts.withheld(path).clear()
         else:
-            kept.add(sighting.transcript)
+            kept.update(spellings)
     return kept

@@ -12,7 +12,7 @@ import os
 import time
 from binascii import crc32
 
-from culi_learn.system import quick_json
+from culi_learn.system import paths, quick_json
 from culi_learn.system.home import Home, json_names, plain_name, remove, write_atomic
 from culi_learn.system.place import Place
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 IN_SIGHT_SECS = 3600
 _MOST_GAPS = 20
 _MOST_PLACES = 20
+_MOST_PROMPTS = 500
 
 
 class Sighting:
@@ -48,6 +49,11 @@ class Sighting:
         self.closed_at: float = fields.get("closed_at", 0.0)
         self.closed_bytes: int = fields.get("closed_bytes", 0)
         self.is_ignored: bool = fields.get("is_ignored", False)
+        # By `prompt_mark`, whether each was typed. Only where the transcript does not tell.
+        self.prompts: dict[str, bool] = fields.get("prompts", {})
+        # Once a hook has missed any of it, only those prompts are known to have been in sight.
+        self.is_seen_by_prompts: bool = fields.get("is_seen_by_prompts", False)
+        self.other_roots: list[str] = fields.get("other_roots", [])  # of its workspace
 
     @property
     def missed_until(self) -> float:
@@ -61,6 +67,12 @@ class Sighting:
         self.inherits_until = min(self.inherits_until, self.seen_at)
         self.last_gap_ended_at = min(self.last_gap_ended_at, self.seen_at)
 
+    def note_prompt(self, prompt: str, *, is_typed: bool) -> None:
+        mark = prompt_mark(prompt)
+        self.prompts[mark] = self.prompts.pop(mark, False) or is_typed
+        if len(self.prompts) > _MOST_PROMPTS:
+            del self.prompts[next(iter(self.prompts))]
+
     def close_if_gone_on(self, modified_at: float) -> None:
         """A killed session fires no last hook, and may be resumed out of our sight."""
         if not self.closed_at and modified_at > self.seen_at + IN_SIGHT_SECS:
@@ -68,9 +80,10 @@ class Sighting:
             self.closed_bytes = self.seen_bytes
 
     def place_of(self, folder: str) -> Place | None:
-        if folder not in self.places:
-            return None
-        return Place(*self.places[folder])
+        for noted in (folder, *self.places):
+            if noted in self.places and paths.is_same(noted, folder):
+                return Place(*self.places[noted])
+        return None
 
     def note_place(self, folder: str, place: Place) -> None:
         self.places[folder] = [place.root, place.aliases]
@@ -88,9 +101,9 @@ class Sighting:
 
     def note_gap(self, position: int) -> None:
         """Leave out what was written between the closing and now."""
-        if not position:
+        if not position or self.is_seen_by_prompts:
             self.last_gap_ended_at = time.time()
-        if position <= self.closed_bytes:
+        if position <= self.closed_bytes or self.is_seen_by_prompts:
             return
         self.gaps.append([self.closed_bytes, position])
         self.last_gap_ended_at = time.time()
@@ -99,8 +112,27 @@ class Sighting:
             self.gaps[0][0] = oldest[0]
 
 
+def prompt_mark(prompt: str) -> str:
+    """A host may change the white space before it stores a prompt."""
+    words = " ".join(prompt.split())
+    return f"{crc32(words.encode(errors='replace')):08x}"
+
+
 def load(home: Home, transcript: str) -> Sighting | None:
     return _read(_file(home, transcript))
+
+
+def take_over(home: Home, transcript: str) -> Sighting | None:
+    """The note that was made before the transcript existed, under a wrong guess at its folder."""
+    stem = os.path.basename(_file(home, transcript)).rpartition("-")[0]
+    for name in json_names(home.seen):
+        if name.rpartition("-")[0] == stem:
+            sighting = _read(os.path.join(home.seen, name))
+            if sighting and not os.path.exists(sighting.transcript):
+                drop(home, sighting.transcript)
+                sighting.transcript = transcript
+                return sighting
+    return None
 
 
 def load_all(home: Home) -> list[Sighting]:
@@ -143,7 +175,7 @@ def short_name(transcript: str) -> str:
 
 
 def _file(home: Home, transcript: str) -> str:
-    return os.path.join(home.seen, short_name(transcript) + ".json")
+    return os.path.join(home.seen, short_name(paths.key(transcript)) + ".json")
 
 
 def _read(file: str) -> Sighting | None:

@@ -28,5 +28,6 @@ def retry(home: Home, db: Database) -> inbox.Listing:
 
 def _move_windows(db: Database, job: Job, old: WindowState, new: WindowState) -> None:
     with db.transaction():
-        db.transcripts.reset_attempts(job.key)
-        db.windows.move(job.key, old, new)
+        for transcript in db.transcripts.spellings_of(job.key):
+            db.transcripts.reset_attempts(transcript)
+            db.windows.move(transcript, old, new)

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from culi_learn.queue.publish import publish_job
-from culi_learn.system.home import Home, json_names, remove
+from culi_learn.system import paths
+from culi_learn.system.home import Home, json_names, read_bytes, remove, rename
 
 _MAX_JOB_BYTES = 1_000_000
 
@@ -71,13 +72,15 @@ def read_all(home: Home) -> list[Job]:
 def _load(home: Home, file: Path) -> Job:
     if file.stat().st_size > _MAX_JOB_BYTES or not file.is_file():
         raise ValueError("not a job")
-    content = json.loads(file.read_bytes())
+    content = json.loads(read_bytes(file))
     if not isinstance(content, dict) or not content.get("transcript_path"):
         raise ValueError("not a job")
     if content.get("swept"):  # an earlier release's word for it
         content["automatic"] = True
     job = Job(**_known_values(content))
     if not all(isinstance(alias, str) for alias in job.aliases):
+        raise ValueError("not a job")
+    if "\0" in job.transcript_path:  # which `realpath` refuses, but not on Windows
         raise ValueError("not a job")
     path = os.path.realpath(home.path(job.transcript_path))
     return replace(job, transcript_path=path, name=file.name)
@@ -101,9 +104,10 @@ def merged(jobs: Iterable[Job]) -> list[Job]:
     """One job per transcript, asking for all that its jobs asked. It has no name if it is new."""
     by_transcript: dict[str, Job] = {}
     for job in jobs:
-        if job.key in by_transcript:
-            job = _joined(by_transcript[job.key], job)
-        by_transcript[job.key] = job
+        key = paths.key(job.key)
+        if key in by_transcript:
+            job = _joined(by_transcript[key], job)
+        by_transcript[key] = job
     return list(by_transcript.values())
 
 
@@ -149,8 +153,8 @@ def finish(home: Home, job: Job) -> None:
 
 
 def park(home: Home, name: str) -> None:
-    os.replace(os.path.join(home.inbox, name), os.path.join(home.parked, name))
+    rename(os.path.join(home.inbox, name), os.path.join(home.parked, name))
 
 
 def unpark(home: Home, name: str) -> None:
-    os.replace(os.path.join(home.parked, name), os.path.join(home.inbox, name))
+    rename(os.path.join(home.parked, name), os.path.join(home.inbox, name))

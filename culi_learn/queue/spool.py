@@ -6,19 +6,23 @@ Storing a note twice changes nothing, so a crash between the commit and the unli
 import os
 import sqlite3
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from culi_learn.cards import steering
+from culi_learn.store.arrivals import Arrival
 from culi_learn.store.card import Card
 from culi_learn.store.database import Database
 from culi_learn.store.exclusions import ExclusionKind
 from culi_learn.system import quick_json
-from culi_learn.system.home import Home, json_names, remove
+from culi_learn.system.home import Home, json_names, read_bytes, remove
 from culi_learn.system.log import log_exception
 from culi_learn.system.place import Place
 
 Note = dict[str, Any]
+
+# Some hosts stamp a prompt after its hook. A card that a correction itself brought came too late,
+# and must not pass for one that the agent had.
+_PROMPT_STAMPED_WITHIN_SECS = 2
 
 
 def apply(home: Home, db: Database) -> list[str]:
@@ -27,7 +31,7 @@ def apply(home: Home, db: Database) -> list[str]:
     for name in json_names(home.spool):
         try:
             with db.transaction():  # read inside it, or a card just forgotten could come back
-                note = quick_json.loads(Path(home.spool, name).read_bytes())
+                note = quick_json.loads(read_bytes(os.path.join(home.spool, name)))
                 _HANDLERS[note["kind"]](db, note)
         except FileNotFoundError:
             continue
@@ -50,17 +54,28 @@ def _disable(db: Database, note: Note) -> None:
     if path:
         path = os.path.realpath(path)
         db.exclusions.add(ExclusionKind.TRANSCRIPT, path)
-        db.transcripts.rewind(path)
     # A resumed session may have been read before it was disabled.
-    for window in db.windows.with_words_from(session, path):
-        db.windows.erase(window.id)
-        db.transcripts.rewind(window.transcript)
-        db.free_space.owe_wipe()
+    for transcript in db.transcripts.spellings_of(path):
+        db.transcripts.rewind(transcript)
+        for window in db.windows.with_words_from(session, transcript):
+            db.windows.erase(window.id)
+            db.transcripts.rewind(window.transcript)
+            db.free_space.owe_wipe()
 
 
 def _delivered(db: Database, note: Note) -> None:
-    db.projects.register(Place(note["root"], note["aliases"]))
-    db.deliveries.record(note["cards"], note["session_id"], note["at"])
+    project = db.projects.register(Place(note["root"], note["aliases"]))
+    had_since = note["at"]
+    if note.get("moment") == "prompt":
+        had_since += _PROMPT_STAMPED_WITHIN_SECS
+    db.deliveries.record(note["cards"], note["session_id"], had_since)
+    if "moment" not in note:  # an earlier release wrote it
+        return
+    reply = Arrival(note["session_id"], note["at"], project, note["moment"], "", "", 0)
+    arrivals = [reply._replace(size_bytes=note["size_bytes"])]
+    for card, why in zip(note["cards"], note["reasons"], strict=True):
+        arrivals.append(reply._replace(card=card, why=why))
+    db.arrivals.record(arrivals)
 
 
 def _remember(db: Database, note: Note) -> None:

@@ -4,7 +4,9 @@ import os
 from dataclasses import dataclass
 from typing import NotRequired, TypedDict, cast
 
-from culi_learn.cards.selection import Selection, fitting
+from culi_learn.cards.delivery.picks import BYTES_IN_A_TOKEN, room_beside
+from culi_learn.cards.delivery.selection import Selection
+from culi_learn.cards.delivery.start import at_start, is_due_at_start
 from culi_learn.cards.view import iso
 from culi_learn.hosts import registry
 from culi_learn.llm import ledger, outage
@@ -12,6 +14,7 @@ from culi_learn.llm.choose import OFFLINE, NoBackend, choose, payer_of
 from culi_learn.privacy import exclusions
 from culi_learn.queue import inbox, stop_notice
 from culi_learn.reports.calls import CallView
+from culi_learn.reports.session_cards import tokens_per_session
 from culi_learn.store.card import Status
 from culi_learn.store.database import Database
 from culi_learn.system.config import Settings
@@ -50,6 +53,12 @@ class OutageView(TypedDict):
     retry_at: str
 
 
+class HookProblem(TypedDict):
+    host: str  # its title
+    cause: str
+    fix: str
+
+
 class StatusReport(TypedDict):
     """The JSON of `culi status`."""
 
@@ -61,6 +70,8 @@ class StatusReport(TypedDict):
     stopped: str | None
     ignored: list[str]
     did_not_fit: list[CardText]
+    budget_tokens: int
+    tokens_per_session: int | None  # that cards have added of late
     queued: int
     pending_windows: int
     parked: list[ParkedJob]
@@ -70,6 +81,7 @@ class StatusReport(TypedDict):
     last_run: LastRun | None
     last_success: str | None
     outage: OutageView | None
+    hook_problems: NotRequired[list[HookProblem]]  # the command adds these
     calls: NotRequired[list[CallView]]
 
 
@@ -91,7 +103,9 @@ def status(home: Home, db: Database, settings: Settings, folder: str) -> StatusR
         paused=os.path.exists(home.paused),
         stopped=stop_notice.read(home) or None,
         ignored=exclusions.load(home, db).ignored.folders,
-        did_not_fit=_did_not_fit(db, folder),
+        did_not_fit=_did_not_fit(db, folder, settings.budget_tokens),
+        budget_tokens=settings.budget_tokens,
+        tokens_per_session=tokens_per_session(db),
         queued=len(json_names(home.inbox)),
         pending_windows=db.windows.count_pending(),
         parked=_parked(home, db),
@@ -118,16 +132,18 @@ def _choice_of_backend(home: Home, settings: Settings) -> _Choice:
     return _Choice(backend=name, payer=payer_of(backend), problem=problem)
 
 
-def _did_not_fit(db: Database, folder: str) -> list[CardText]:
+def _did_not_fit(db: Database, folder: str, budget_tokens: int) -> list[CardText]:
     """The cards that a session started in `folder` does not get at its start, on some host."""
+    index = db.index()
+    room = room_beside([], budget_tokens * BYTES_IN_A_TOKEN)
     left_out = {}
     for host in registry.names():
-        selection = Selection(db.lookup, folder, host)
-        texts = selection.not_in_files(selection.cards.standing())
-        fitted = fitting(texts)
-        for card, text in texts.items():
-            if card not in fitted:
-                left_out[card] = CardText(id=card, text=text)
+        selection = Selection(index, folder, host)
+        fitted = {pick.card for pick in at_start(selection, room)}
+        for card in selection.holding():
+            is_given = card.id in fitted or selection.is_in_files(card)
+            if is_due_at_start(selection, card) and not is_given:
+                left_out[card.id] = CardText(id=card.id, text=card.text)
     return list(left_out.values())
 
 
@@ -136,7 +152,7 @@ def _parked(home: Home, db: Database) -> list[ParkedJob]:
     parked = inbox.read(home, home.parked)
     jobs = []
     for job in parked.jobs:
-        jobs.append(ParkedJob(job=job.key, cause=errors.get(job.key, "")))
+        jobs.append(ParkedJob(job=job.key, cause=errors.get(db.transcripts.as_stored(job.key), "")))
     for name in parked.corrupt:
         jobs.append(ParkedJob(job=name, cause="not a valid job file"))
     return jobs

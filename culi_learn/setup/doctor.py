@@ -16,7 +16,7 @@ from culi_learn.redaction.redact import redact
 from culi_learn.setup import machine
 from culi_learn.setup.check import Check
 from culi_learn.setup.hook_checks import hook_checks
-from culi_learn.signals.excerpt import CALL_BYTES, FIXED_BYTES
+from culi_learn.signals.excerpt import CALL_BYTES, FIXED_BYTES, RELATED_BYTES
 from culi_learn.store.database import Database, scratch_copy
 from culi_learn.system import config
 from culi_learn.system.config import Settings
@@ -92,7 +92,7 @@ def _refused(route: str, failure: Failure) -> Check:
 def _prices(db: Database, settings: Settings, backend: Backend) -> Iterator[Check]:
     """At the top rate, a full call may never fit the cap."""
     metered = MeteredModel(backend, db, settings)
-    full_call = Request("x" * (FIXED_BYTES + CALL_BYTES), {}, {})
+    full_call = Request("x" * (FIXED_BYTES + CALL_BYTES + RELATED_BYTES), {}, {})
     for model in dict.fromkeys([backend.cheap_model, backend.strong_model]):
         advice = metered.price_advice(model)
         usd = metered.worst_case_usd(full_call, model)

@@ -4,61 +4,65 @@ import json
 import os
 import subprocess
 
-from culi_learn.hosts import registry
-from culi_learn.hosts.installation import Installation
-from culi_learn.setup import wiring
+from culi_learn.hosts.hook_commands import is_here, is_script
+from culi_learn.hosts.installation import Installation, Launch
+from culi_learn.setup import hook_health
 from culi_learn.setup.check import Check
 from culi_learn.store.database import Database
-from culi_learn.system.errors import CuliError
 from culi_learn.system.home import Home
-from culi_learn.system.markers import HOOK_PROGRAM, PROBE_EVENT
+from culi_learn.system.markers import PROBE_EVENT
 from culi_learn.system.text import count
 
 _PROBE_SECS = 20
 
 
 def hook_checks(home: Home, db: Database) -> list[Check]:
-    found = []
-    for path, host in wiring.known_paths(home, registry.hosts()).items():
-        try:
-            installation = host.installation(path)
-        except CuliError as error:
-            found.append(Check(host.title, "its settings cannot be read", str(error)))
-            continue
-        if installation.commands or installation.has_plugin:
-            found.append(_check(home, db, installation))
+    installations, found = hook_health.read_all(home)
+    for installation in installations:
+        problem = hook_health.problem_of(home, db, installation)
+        found.append(problem or _probed(home, installation))
+        if installation.lacks_moments:
+            found.append(_old_lines(installation))
     return found or [Check("hooks", "no agent runs our hooks", "Run `culi install`.")]
 
 
-def _check(home: Home, db: Database, installation: Installation) -> Check:
+def _probed(home: Home, installation: Installation) -> Check:
     title = installation.host.title
-    install_again = f"Run `culi install --host {installation.host.name}`."
-    missing = installation.missing_events(guards=wiring.has_guards(db))
-    if missing:
-        detail = f"{installation.path} has no hook for {', '.join(missing)}"
-        return Check(title, detail, install_again)
-    # A plugin runs the program that is on the PATH.
-    for command in set(installation.commands.values()) or {HOOK_PROGRAM}:
-        answer = _probe(command)
-        if answer is None:
-            return Check(title, f"its hook does not run: {command}", install_again)
-        if answer != home.root:
+    install_again = hook_health.install_again(installation)
+    launches = hook_health.launches_of(installation)
+    for launch in launches:
+        answer = _probe(launch)
+        if answer is None or not hook_health.has_launcher(launch):
+            return Check(title, f"its hook does not run: {launch.text}", install_again)
+        if not hook_health.is_this_home(home, answer):
             return Check(title, f"its hook uses another home, {answer}", install_again)
-    off = installation.switched_off()
-    if off:
-        return Check(title, off.cause, off.fix)
     hooks = count(len(installation.commands), "hook")
-    return Check(title, f"{hooks} in {installation.path}, and they run")
+    detail = f"{hooks} in {installation.path}, and they run"
+    if any(_is_slowed(launch) for launch in launches):
+        detail += f", but slowly, since the package has moved. {install_again}"
+    return Check(title, detail)
 
 
-def _probe(command: str) -> str | None:
-    """Run the line as a host would, and return the home that it answers with."""
+def _is_slowed(launch: Launch) -> bool:
+    scripts = [command for command in launch.commands if is_script(command)]
+    return bool(scripts) and not any(is_here(script) for script in scripts)
+
+
+def _old_lines(installation: Installation) -> Check:
+    """It is no failure: all that worked before still does."""
+    host = installation.host
+    detail = f"{host.title} does not get cards at every tool call yet"
+    return Check("moments", f"{detail}. `culi install --host {host.name}` adds that.")
+
+
+def _probe(launch: Launch) -> str | None:
+    """Run it as a host would, and return the home that it answers with."""
     payload = json.dumps({"hook_event_name": PROBE_EVENT}).encode()
     env = dict(os.environ)
     env.pop("CULI_INTERNAL", None)
     try:
         done = subprocess.run(
-            command, shell=True, input=payload, env=env, capture_output=True, timeout=_PROBE_SECS
+            launch.argv, input=payload, env=env, capture_output=True, timeout=_PROBE_SECS
         )
         return str(json.loads(done.stdout)["home"])
     except (subprocess.TimeoutExpired, OSError, ValueError, LookupError, TypeError):

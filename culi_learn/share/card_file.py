@@ -1,14 +1,18 @@
 """One card as a Markdown file with front matter: ours, and the Go culi's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from culi_learn.cards import scopes
 from culi_learn.cards.scopes import NamedScope
 from culi_learn.documents import markdown
 from culi_learn.documents.marked_block import inert, plain
+from culi_learn.language.programming import LANGUAGES
 from culi_learn.redaction.redact import redact
+from culi_learn.share import when_field
+from culi_learn.share.fields import flag, text_list, text_of
 from culi_learn.store.card import Card, Kind
+from culi_learn.store.triggers import PlacedBy, Triggers
 
 _KINDS: tuple[Kind, ...] = ("rule", "lesson", "fix", "style")
 _OTHER_TYPES = ("pattern", "skill", "agent")
@@ -22,22 +26,40 @@ class Entry:
     scopes: tuple[str, ...]
     kind: Kind = "rule"
     active: bool = True
+    triggers: Triggers = field(default_factory=Triggers)
+    placed_by: PlacedBy = PlacedBy.NOBODY
+    pinned: bool = False
+    former_text: str = ""  # of a bullet, as an import gave it before cards had folders and paths
 
 
 def entry_of(card: Card, repository: str = "") -> Entry:
     """With no repository named, the card is for whichever project imports it."""
     scope = scopes.spell(NamedScope(card.scope, card.qualifier, repository), in_file=True)
-    as_read_back = markdown.normalised(plain(inert(card.text)))
-    return Entry(as_read_back, (scope,), card.kind)
+    as_read_back = markdown.normalised(plain(inert(redact(card.text))))
+    return Entry(
+        as_read_back,
+        (scope,),
+        card.kind,
+        triggers=when_field.as_read_back(card.triggers),
+        placed_by=card.placed_by,
+        pinned=card.pinned,
+    )
 
 
 def render(entry: Entry) -> str:
-    fields = {"type": entry.kind, "scope": list(entry.scopes), "status": "active"}
+    fields: dict[str, object] = {
+        "type": entry.kind,
+        "scope": list(entry.scopes),
+        "status": "active",
+    }
+    if entry.pinned:
+        fields["pinned"] = True
+    fields |= when_field.written(entry.triggers, entry.placed_by)
     return markdown.joined(fields, inert(entry.text))
 
 
 def is_card(fields: dict[str, Any]) -> bool:
-    if "summary" in fields or "scope" in fields:
+    if "summary" in fields or "scope" in fields or isinstance(fields.get("when"), dict):
         return True
     named = fields.get("type")
     return isinstance(named, str) and named.lower() in (*_KINDS, *_OTHER_TYPES)
@@ -45,18 +67,41 @@ def is_card(fields: dict[str, Any]) -> bool:
 
 def parse(fields: dict[str, Any], body: str) -> Entry:
     """Raises ValueError with the reason why this is no card to import."""
-    kind = _kind(_text(fields, "type").lower() or "rule")
-    status = _text(fields, "status").lower()
+    kind = _kind(text_of(fields, "type").lower() or "rule")
+    status = text_of(fields, "status").lower()
     if status in ("retired", "rejected"):
         raise ValueError(f"it is {status}")
     if status not in ("", "active", "confirmed", "candidate"):
         raise ValueError(f"its status is `{status}`. Write active, candidate or retired")
-    title = _text(fields, "title")
+    title = text_of(fields, "title")
     if title:  # the Go culi's body can run to pages
         body = _first_paragraph(redact(body)) or title
-    text = _text(fields, "summary") or plain(body.strip())
+    text = text_of(fields, "summary") or plain(body.strip())
     written_scopes = text_list(fields, "scope") or ["global"]
-    return Entry(text, tuple(written_scopes), kind, active=status != "candidate")
+    triggers, placed_by = when_field.read(fields)
+    return Entry(
+        text,
+        tuple(written_scopes),
+        kind,
+        active=status != "candidate",
+        triggers=triggers,
+        placed_by=placed_by,
+        pinned=flag(fields, "pinned"),
+    )
+
+
+def parse_scope(written: str) -> NamedScope:
+    """Raises ValueError with the cause and the fix."""
+    try:
+        return scopes.parse(written, in_file=True)
+    except scopes.UnknownLanguage as error:
+        why = f"its language `{error.name}` is not one of {', '.join(LANGUAGES)}"
+    except scopes.OutsideTheProject:
+        why = f"its scope `{written}` must name a folder from the project's top, as `dir:web` does"
+    except scopes.UnknownScope:
+        spellings = "global, project, dir:FOLDER, lang:X, repo:NAME and branch:REPO@GLOB"
+        why = f"its scope `{written}` is none of {spellings}"
+    raise ValueError(why)
 
 
 def _kind(named: str) -> Kind:
@@ -72,20 +117,3 @@ def _first_paragraph(body: str) -> str:
         if paragraph and not paragraph.startswith("#"):
             return paragraph
     return ""
-
-
-def text_list(fields: dict[str, Any], key: str) -> list[str]:
-    """A list, or one text with commas."""
-    items = fields.get(key, "")
-    if isinstance(items, str):
-        items = items.split(",")
-    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
-        raise ValueError(f"its `{key}` must be a list of texts, with no space after a colon")
-    return [item.strip() for item in items if item.strip()]
-
-
-def _text(fields: dict[str, Any], key: str) -> str:
-    value = fields.get(key, "")
-    if not isinstance(value, str):
-        raise ValueError(f"its `{key}` must be text. Put quotes around it")
-    return value.strip()

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from culi_learn.documents.marked_block import FileChange
 from culi_learn.hosts.targets import Target
-from culi_learn.privacy.checkout import EVERYWHERE, all_checkouts, checkout_at
-from culi_learn.share import to_folder, to_instructions
-from culi_learn.share.plan import exportable
+from culi_learn.privacy import exclusions
+from culi_learn.privacy.checkout import EVERYWHERE, Checkout, all_checkouts, checkout_at
+from culi_learn.share import left_out, to_folder, to_instructions
 from culi_learn.store.database import Database
 from culi_learn.system.errors import UsageError
 from culi_learn.system.home import Home
@@ -38,6 +38,10 @@ def export(
     if with_global:
         checkouts.append(EVERYWHERE)
 
+    ignored = exclusions.load(home, db).ignored_projects
+    if every_project and not isinstance(destination, Target):
+        checkouts += _without_a_folder(db, {checkout.project for checkout in checkouts} | ignored)
+
     result = Exported()
     for checkout in checkouts:
         try:
@@ -51,10 +55,20 @@ def export(
         except (UsageError, OSError) as error:
             if not every_project:
                 raise
-            result.problems.append(str(error))  # one project's file must not hold up the others
+            # One project's file must not hold up the others.
+            result.problems.append(f"{error} {left_out.after_a_failure(db, checkout)}")
             continue
         result.changes += [change for change in plan.changes if change.old or change.new]
         result.notes += plan.notes
-    if not with_global and exportable(db, EVERYWHERE):
-        result.notes.append("Your global cards are left out. --global adds them.")
+    covered = {checkout.project for checkout in checkouts}
+    result.notes += left_out.notes(db, covered, ignored, every_project=every_project)
     return result
+
+
+def _without_a_folder(db: Database, passed_over: set[str]) -> list[Checkout]:
+    """The other projects. Their folders are gone, or hold another repository by now."""
+    checkouts = []
+    for project, place in db.projects.places().items():
+        if project not in passed_over:
+            checkouts.append(Checkout(project, "", place))
+    return checkouts

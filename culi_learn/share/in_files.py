@@ -13,7 +13,11 @@ from culi_learn.system.digest import digest
 
 
 def bullet_texts(body: str) -> set[str]:
-    return {redact(bullet.text) for bullet in markdown.bullets(body)}
+    """With and without their headings, since a card may have any of these texts."""
+    texts: set[str] = set()
+    for bullet in markdown.bullets(body):
+        texts.update(map(redact, (bullet.text, bullet.below_first_heading, bullet.short_text)))
+    return texts
 
 
 def record(db: Database, checkout: Checkout) -> None:

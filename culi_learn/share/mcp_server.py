@@ -9,13 +9,14 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from culi_learn.cards.admission import Intake
+from culi_learn.cards.delivery.selection import Selection
 from culi_learn.cards.dictation import card_text
 from culi_learn.cards.holds import Hold
 from culi_learn.cards.search import search
-from culi_learn.cards.selection import Selection
 from culi_learn.privacy.checkout import checkout_at
 from culi_learn.privacy.consent import is_ignored
 from culi_learn.queue import spool
+from culi_learn.share.team import joined
 from culi_learn.store.card import Card, Origin
 from culi_learn.store.database import open_database, scratch_copy
 from culi_learn.system.errors import CuliError
@@ -37,7 +38,9 @@ def build(home: Home, folder: str, version: str) -> MCPServer:
             spool.apply(home, db)
             if is_disabled() or is_ignored(home, db, folder):
                 return []
-            applying = Selection(db.lookup, folder).cards.applying()
+            joined.lay_all_over(home, db, folder)
+            here = Selection(db.index(), folder)
+            applying = {card.id for card in here.holding() if here.is_near(card)}
             found = [card for card in search(db, query[:_MAX_QUERY_CHARS]) if card.id in applying]
         most = max(1, min(limit, _MAX_RESULTS))
         return [
@@ -61,6 +64,9 @@ def _propose(home: Home, folder: str, text: str) -> str:
     with open_database(home) as db, db.transaction():
         spool.apply(home, db)
         project = checkout_at(home, db, folder).project
+        team = joined.roster_of(home, db, project, folder)
+        if team and (twins := team.saying(text)):
+            return _known_already(twins[0])
         waiting = db.cards.find(project=project, status="candidate", origin=Origin.MCP)
         if len(waiting) >= _MAX_WAITING:
             raise CuliError(f"{_MAX_WAITING} proposals are waiting for `culi review` already.")
@@ -75,6 +81,10 @@ def _propose(home: Home, folder: str, text: str) -> str:
         outcome, card = Intake(db).admit(draft)
     if outcome == "added":
         return f"Stored as the candidate {card.id}. The user can approve it with `culi review`."
+    return _known_already(card)
+
+
+def _known_already(card: Card) -> str:
     return f"Nothing was stored: {card.id} says the same, and is {card.status}."
 
 

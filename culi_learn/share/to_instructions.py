@@ -21,10 +21,11 @@ _HEADING = "## Learned in earlier sessions"
 def plan(db: Database, checkout: Checkout, target: Target) -> Plan:
     result = Plan(checkout)
     active = exportable(db, checkout)
-    cards = [card for card in active if not card.qualifier]
+    cards = [card for card in active if not card.qualifier and not card.is_limited_to_paths]
     if len(cards) < len(active):
         left = count(len(active) - len(cards), "card")
-        result.notes.append(f"Left to the hooks: {left} for one branch or language.")
+        limits = "one branch, language, folder or kind of file"
+        result.notes.append(f"Left to the hooks: {left} for {limits}.")
 
     files = target.host.files
     bullets = _Bullets(db, checkout, target, cards)

@@ -4,18 +4,19 @@ A model that obeys a web page can attach any text to the person's "no". Such a c
 """
 
 import re
+from collections.abc import Iterable
 
-from culi_learn.cards.holds import Hold, hold_reason, is_temporary
+from culi_learn.cards.holds import Hold, hold_reason, risk_in
 from culi_learn.language.programming import LANGUAGES
-from culi_learn.language.questions import is_question, may_be_a_double_negative
-from culi_learn.language.stance import clauses, is_opposed, refuses_all_of, stance
-from culi_learn.language.stop_words import NO_PROGRAM
-from culi_learn.language.words import sentences, terms, words
+from culi_learn.language.questions import is_question
+from culi_learn.language.stance import clauses, is_opposed
+from culi_learn.language.stop_words import IN_ANY_RULE, NO_PROGRAM
+from culi_learn.language.words import sentences, terms
+from culi_learn.signals.own_words import is_in_their_words
 from culi_learn.signals.window import Window
 from culi_learn.store.card import Evidence
 
 _LEAST_SHARE = 0.2
-_SHORT_QUOTE_WORDS = 3
 _MOST_BORROWED = 2
 _PREFIX_CHARS = 5  # words that start alike count as one
 _SPAN_START_CHARS = 12
@@ -23,18 +24,49 @@ _CODE = r"`([^`]+)`"
 _ADDRESS = r"https?://[^\s`'\")]+|(?<![\w/])(?:~|\.{1,2})?/[\w./-]{2,}|[\w-]+/[\w./-]*\.\w+|(?<!\w)--[\w-]+"
 _SCRIPT = r"\b[\w-]+\.(?:sh|bash|ps1|bat|exe|py|js|com|net|io|dev|org)\b"
 _COMMAND = (
-    r"\b(?:run|execute|invoke|install|source|curl|wget|npx|bunx|uvx|pipx|sudo|eval)\s+"
-    r"(?!(?:the|a|an|all|it|them|any)\b)(\S+)"
+    r"\b(?:(?:curl|wget|npx|bunx|uvx|pipx|sudo)\s+|(?:run|execute|install|source)\s+(?=\w+[-:]\w))"
+    r"(\S+)"
 )
+_NUMBER = r"(?<![\w.])\d+(?!\w)"
 
 
-def hold_for(text: str, window: Window, evidence: Evidence) -> str:
-    """Why a card with this text must wait for approval, or ""."""
+def hold_for(text: str, window: Window, evidence: Evidence, known: frozenset[str]) -> str:
+    """Why a card with this text must wait, for approval or for a second reader, or "".
+
+    `known` are the terms of what was typed or ran in the session's other windows.
+    """
+    if window.may_be_scripted:
+        return Hold.MAY_BE_SCRIPTED
     if evidence.source == "pasted":
         return Hold.QUOTES_PASTED_TEXT
-    return (
-        ungrounded(text, window) or _against_the_turn(text, window, evidence) or hold_reason(text)
-    )
+    if window.kind != "turn":
+        return ungrounded(text, window) or hold_reason(text)
+    for_approval = foreign(text, window, known) or risk_in(text)
+    if for_approval:
+        return for_approval
+    if not _shared_terms(text, window):
+        return Hold.NOT_BORNE_OUT
+    if not is_in_their_words(text, sentence_around(evidence.quote, window.said), window):
+        return Hold.UNCONFIRMED
+    return ""
+
+
+def typed_or_ran(windows: Iterable[Window]) -> frozenset[str]:
+    texts = [f"{window.said} {window.recent_text} {window.worked}" for window in windows]
+    return frozenset(terms(" ".join(texts)))
+
+
+def plainly_worked(text: str, window: Window) -> bool:
+    """Whether a fix's card names the call that worked, and says next to nothing else.
+
+    No person and no second reader has seen it, so there is no room for an order to ride along.
+    """
+    ours = set(terms(text))
+    if ours.isdisjoint(set(terms(window.worked)) - set(terms(window.failed))):
+        return False
+    calls = f"{_own_text(window)} {window.failure}"
+    further = [term for term in ours - IN_ANY_RULE if term not in calls]
+    return len(further) <= 1 and set(further).isdisjoint(terms(window.error))
 
 
 def agrees(text: str, window: Window, evidence: Evidence) -> bool:
@@ -57,16 +89,18 @@ def ungrounded(text: str, window: Window) -> str:
     return ""
 
 
-def foreign(text: str, window: Window) -> str:
+def foreign(text: str, window: Window, known: frozenset[str] = frozenset()) -> str:
     """Why the text seems to come from someone other than the person, or ""."""
     own_terms = set(terms(_own_text(window)))
+    may_be_named = own_terms.union(terms(window.recent_text), known)
     # What a card forbids may come from the agent's mistake; what it asks for may not.
     asked = " , ".join(wanted for wanted, _ in clauses(text))
     for name in _names_in(text, asked):
         telling = set(terms(name)) - NO_PROGRAM - LANGUAGES.keys()
-        if not telling <= own_terms:
+        if not telling <= may_be_named:
             return Hold.NAMES_UNTYPED.format(name.strip("`."))
-    others_terms = set(terms(f"{window.before} {window.pasted} {window.error}"))
+    others_text = f"{window.before} {window.recent_text} {window.pasted} {window.error}"
+    others_terms = set(terms(others_text))
     shared = _shared_terms(text, window)
     borrowed = (set(terms(asked)) & others_terms) - own_terms - shared
     if window.kind == "turn":
@@ -86,32 +120,13 @@ def sentence_around(quote: str, said: str) -> str:
     return " ".join(around) or quote
 
 
-def _against_the_turn(text: str, window: Window, evidence: Evidence) -> str:
-    if window.kind != "turn":
-        return ""
-    is_short_quote = len(words(evidence.quote)) < _SHORT_QUOTE_WORDS
-    if is_short_quote and _topics(text).isdisjoint(_topics(evidence.quote)):
-        return Hold.NOT_BORNE_OUT
-    sentence = sentence_around(evidence.quote, window.said)
-    if refuses_all_of(sentence, text) and not may_be_a_double_negative(sentence):
-        return Hold.OPPOSITE
-    if is_temporary(sentence):
-        return Hold.TEMPORARY
-    return ""
-
-
 def _names_in(text: str, asked: str) -> list[str]:
-    """The addresses, scripts and commands that a card asks for."""
+    """The addresses, scripts, commands and numbers that a card asks for."""
     names = re.findall(_ADDRESS, asked, re.ASCII) + re.findall(_SCRIPT, asked)
     for span in re.findall(_CODE, text.casefold()):
         if span[:_SPAN_START_CHARS] in asked:
             names.append(span)
-    return names + re.findall(_COMMAND, asked)
-
-
-def _topics(text: str) -> set[str]:
-    wanted, refused = stance(text)
-    return {term[:_PREFIX_CHARS] for term in wanted + refused}
+    return names + re.findall(_COMMAND, asked) + re.findall(_NUMBER, asked, re.ASCII)
 
 
 def _own_text(window: Window) -> str:

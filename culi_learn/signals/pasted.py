@@ -1,9 +1,11 @@
 """Separate a person's own sentences from the logs, code and documents that they pasted."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from culi_learn.language.cues import wording_cue
+from culi_learn.language.sentence_ends import FULL_STOPS, OPEN_WORDS
 from culi_learn.language.words import sentences
 from culi_learn.system.text import head, tail
 
@@ -12,12 +14,20 @@ MAX_SAID_CHARS = 2000
 _EXCERPT_CHARS = 240
 
 _MACHINE_LINE = re.compile(
-    r"\s*(?:[$❯➜%>│┃├└┌╭╰⎿●✓✔✗✘×|{}\]<@+=]|\[(?!Image|REDACTED)|---|//|/\*"
+    r"\s*(?:[$❯➜%>│┃├└┌╭╰⎿●⏺✓✔✗✘×|{}\]<@+=]|\[(?!Image|REDACTED|…)|---|//|/\*"
     r"|\d+\s*[|│]|\d\d:\d\d:\d\d"
     r'|\d{4}[-/]\d\d[-/]\d\d|at \S+ ?[(:]|File "|Traceback|npm (?:ERR|WARN|error|warn)|diff --git'
     r"|(?:ERROR|WARN|WARNING|INFO|DEBUG|TRACE|FAIL|FAILED|PASS|PASSED|FATAL|E)\b"
-    r"|\w*(?:Error|Exception|error|warning|fatal|panic)(?:\[\w+\])?:|\S+:\d+[:)]|\S+@\S+[:$ ])"
+    r"|\w*(?:Error|Exception|error|warning|fatal|panic)(?:\[\w+\])?:|\S+:\d+[:)]|\S+@\S+[:$ ]"
+    r"|\w+(?:\.\w+){2,}: |[()^~]+$)"
 )
+# What a sentence can name, however many symbols it has: code, a link, a mention or a path.
+_NAMED = re.compile(r"`[^`]+`|\[[^\]]+\]\(\S+\)|(?<!\S)(?:@[\w.]\S*|[^\s:]*/[^\s:]+|https?://\S+)")
+_PROSE = re.compile(r"(?:(?<!\S)[^\W\d_]+[,.?!]?(?: |$)){3}|[\u0900-\u0eff\u3040-\ud7af]{4}")
+_LOG_LINE = re.compile(r"\d\d:\d\d:\d\d|^\s*(?:[A-Z]{4,}\b|[>❯⎿●⏺]|\w*(?:[Ee]rror|Exception):)")
+_WORD_WITH_A_DIGIT = re.compile(r"\b[^\W\d]*+\d\w*")
+_SAME_SHAPE_LINES = 3
+_WRAPPED_LINE_CHARS = 60
 _SYMBOLS = b'0123456789{}[]()<>=;:/\\|_*&^%$#@~`"+'
 _HEADING = re.compile(r"#{1,6} \S")
 _LEAD_IN = (
@@ -54,6 +64,18 @@ def trim(text: str) -> Trimmed:
     return Trimmed(_shortened("\n".join(said)), _excerpt(pasted))
 
 
+def relayed(text: str) -> Trimmed:
+    """Of text that may be anyone's: its prose in full, and an excerpt of its logs and code."""
+    prose = []
+    logs = []
+    for line in text.splitlines():
+        if _is_machine_line(line):
+            logs.append(" ".join(line.split()))
+        elif line.strip():
+            prose.append(" ".join(line.split()))
+    return Trimmed(_shortened("\n".join(prose)), _excerpt(logs))
+
+
 def _trim_one_line(text: str) -> Trimmed:
     """It holds a paste only after a lead-in such as `summarise this: `."""
     lead = None
@@ -87,6 +109,8 @@ def _own_lines(lines: list[str]) -> list[bool]:
         own.append(not (is_fenced or is_fence or _is_machine_line(line)))
         if document_start is None and not is_fenced and _HEADING.match(line):
             document_start = index
+    _mark_log_lines(lines, own)
+    _mend_sentences(lines, own)
     if _introduces_prose(lines, own):
         document_start = 1
     if document_start is not None:
@@ -96,9 +120,47 @@ def _own_lines(lines: list[str]) -> list[bool]:
     return own
 
 
+def _mark_log_lines(lines: list[str], own: list[bool]) -> None:
+    """Those that read like prose, but differ only in their numbers, or are scraps inside a log."""
+    shapes = [_WORD_WITH_A_DIGIT.sub("0", line.strip()[:300]) for line in lines]
+    times = Counter(shapes)
+    for index, shape in enumerate(shapes):
+        if not (shape and own[index]):
+            continue
+        is_in_a_series = "0" in shape and times[shape] >= _SAME_SHAPE_LINES
+        is_enclosed = 0 < index < len(lines) - 1 and not own[index - 1] and not own[index + 1]
+        is_a_scrap = lines[index][0].isspace() or (shape.isascii() and " " not in shape)
+        if (is_in_a_series or (is_enclosed and is_a_scrap)) and not wording_cue(shape):
+            own[index] = False
+
+
+def _mend_sentences(lines: list[str], own: list[bool]) -> None:
+    """A line of code or a path in the middle of a sentence is part of that sentence."""
+    for index in range(1, len(lines) - 1):
+        above = lines[index - 1].strip()
+        below = lines[index + 1].strip()
+        if own[index] or not (above and below and own[index - 1] and own[index + 1]):
+            continue
+        is_open = not above.endswith((*FULL_STOPS, ":", "："))
+        is_code_in_passing = len(lines[index]) < 200 and not _LOG_LINE.search(lines[index])
+        if is_open and is_code_in_passing and not below[0].isupper():
+            own[index] = True
+
+
+def _runs_on(line: str, following: str) -> bool:
+    """Whether a sentence was broken at the end of this line."""
+    line = line.strip()
+    if not (line and following[:1].islower()) or line.endswith((*FULL_STOPS, ":", "：")):
+        return False
+    is_unfinished = line.endswith(",") or line.split()[-1] in OPEN_WORDS
+    return is_unfinished or len(line) >= _WRAPPED_LINE_CHARS
+
+
 def _introduces_prose(lines: list[str], own: list[bool]) -> bool:
     """Whether the first line announces a paste that would pass for the person's own words."""
     if len(lines[0]) >= 200 or not re.search(_LEAD_IN, lines[0].strip()):
+        return False
+    if len(lines) > 1 and _runs_on(lines[0], lines[1]):
         return False
     for index in range(1, len(lines)):
         if lines[index].strip():
@@ -108,6 +170,9 @@ def _introduces_prose(lines: list[str], own: list[bool]) -> bool:
 
 def _is_machine_line(line: str) -> bool:
     text = line.strip()[:300]
+    is_a_sentence = _PROSE.search(_NAMED.sub("", text)) is not None
+    if is_a_sentence and not line.startswith(("    ", "\t")):
+        text = _NAMED.sub("it", text)
     if text.endswith(("{", ");", "},")) or _MACHINE_LINE.match(text):
         return True
     if len(text) <= 12:
@@ -149,8 +214,15 @@ def _shortened(text: str) -> str:
     if len(text) <= MAX_SAID_CHARS:
         return text
     edge = MAX_SAID_CHARS // 4
-    middle = _teaching(sentences(text[edge - 100 : 100 - edge]), MAX_SAID_CHARS - 2 * edge)
-    return f" {GAP} ".join([text[:edge], *middle, text[-edge:]])
+    breaks = [found.end() for found in re.finditer(r"[.!?।؟]\s|[。！？\n]", text)]
+    start_ends = max((at for at in breaks if edge // 2 <= at <= edge), default=edge)
+    last_edge = len(text) - edge
+    end_starts = min((at for at in breaks if 0 <= at - last_edge <= edge // 2), default=last_edge)
+    start = text[:start_ends].strip()
+    end = text[end_starts:].strip()
+    between = [part for part in sentences(text) if part not in start and part not in end]
+    middle = _teaching(between, MAX_SAID_CHARS - len(start) - len(end) - len(GAP) - 2)
+    return f" {GAP} ".join([start, *middle, end])
 
 
 def _excerpt(lines: list[str]) -> str:

@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from culi_learn.system.shell import Step, written_steps
+from culi_learn.system.shell import Step, commands, is_of_windows, written_steps
 
 MAX_COMMAND_CHARS = 1000
 
@@ -22,14 +22,23 @@ _COMPLAINT = (
     r"|no such|not found|can(?:no|')t |could not|no matches found|does not|no rule"
     r"|ambiguous|unmatched"
     r"|not (?:allowed|permitted|supported)|denied|no module|externally.managed|^error:|^fatal:"
+    r"|is not recognized as|cannot be loaded|parameter cannot be found"
 )
 _LOOKING_AROUND = frozenset(
     "ls cat head tail find grep rg sed wc which type echo test stat file tree nl pwd cd sleep "
-    "command printf [ diff ps lsof pgrep pkill kill".split()
+    "command printf [ diff ps lsof pgrep pkill kill "
+    "dir findstr where.exe Get-ChildItem Get-Content Get-Item Get-Command Get-Location Get-Process "
+    "Select-String Test-Path Write-Host Write-Output Start-Sleep Stop-Process gci gc sls".split()
 )
-_SET_UP = ("cd", "source", ".", "export", "nvm", "conda", "pushd")
+_SET_UP = ("cd", "source", ".", "export", "nvm", "conda", "pushd", "Set-Location", "Push-Location")
+_SETS_UP_POWERSHELL = r"(?i)\$env:\w+ ?=|(?:& )?\S*activate(?:\.ps1|\.bat)['\"]?$"
+_WINDOWS_PATH = r"[\w.:-]+(?:\\[\w.-]+)+"
 _ASKING_FOR_HELP = frozenset(("--help", "-h", "--version", "help"))
-_TRAILER = r"\s*(?:2>&1|2>\s*/dev/null|\|\s*(?:head|tail)(?:\s+-?\w+){0,2}\s*(?=$|&&|;))"
+_TRAILER = (
+    r"\s*(?:2>&1|2>\s*(?:/dev/null|\$null|nul\b)"
+    r"|\|\s*(?:head|tail|Select-Object(?= -(?:First|Last))|Out-String)"
+    r"(?:\s+-?\w+){0,2}\s*(?=$|&&|;))"
+)
 _IN_MANY_FOLDERS = r"(?i)(?:readme|index|__init__|main|skill|package|mod)\."
 _MOST_CHANGES = 2
 _MOST_WRAPPER_WORDS = 4
@@ -79,6 +88,8 @@ class FailedCommand:
         """The steps that failed and those that worked. `edited`: files changed in between."""
         if edited and self._failure != "command not found":
             return None
+        if self._is_put_right_for_windows(command):
+            return Fix(bare(self._command), bare(command))
         if len(self._words) > 1 and self._words.isdisjoint(command.split()):
             return None
         if self._code_failed:
@@ -139,11 +150,22 @@ class FailedCommand:
         """The command could not do its work, as opposed to doing it and reporting bad news."""
         return self._failure in _ENVIRONMENT or bool(self._complaint)
 
+    def _is_put_right_for_windows(self, command: str) -> bool:
+        """The same commands, started in a way that PowerShell allows."""
+        if self._failure == "syntax error" and "'&&'" in self._output:  # before version 7
+            return "&&" not in command and _steps(command) == self._steps
+        if self._failure not in ("permission denied", "command not found") or len(self._steps) != 1:
+            return False
+        worked = commands(bare(command))  # such as `npm.cmd` or `cmd /c npm`, and then `npm`
+        if len(worked) < 2 or not all(is_of_windows(words[0]) for words in worked[:-1]):
+            return False
+        return [worked[-1]] == commands(bare(self._command))
+
     def _lacked_set_up(self, steps: list[Step], added: list[Step]) -> bool:
         """Whether the same steps worked after a `cd`, a `source` or the like."""
         if not added or steps[0] not in added:
             return False
-        if any(step[0] not in _SET_UP for step in added):
+        if not all(map(_sets_up, added)):
             return False
         if all(step[0] in _LOOKING_AROUND for step in self._steps):
             return False
@@ -207,6 +229,15 @@ class FailedCommand:
         old_word = _unquoted(change.removed[:1])
         new_word = _unquoted(change.added[-1:])
         is_one_word = len(change.removed) == 1
+        old_path = change.removed[0].strip("'\"")
+        if (
+            is_one_word
+            and change.added
+            and not at_program
+            and re.fullmatch(_WINDOWS_PATH, old_path)
+        ):
+            is_named = old_path.removeprefix(".\\") in self._complaint.replace("\\\\", "\\")
+            return is_named and is_path_fix(old_path, change.added[-1].strip("'\""))
         replaces_a_path = "/" in old_word + new_word and not old_word.startswith("-")
         if change.added and replaces_a_path:
             return is_one_word and old_word in self._complaint and is_path_fix(old_word, new_word)
@@ -250,6 +281,10 @@ class FailedCommand:
 @lru_cache(maxsize=32)
 def _steps(command: str) -> list[Step]:
     return written_steps(bare(command))
+
+
+def _sets_up(step: Step) -> bool:
+    return step[0] in _SET_UP or re.match(_SETS_UP_POWERSHELL, " ".join(step)) is not None
 
 
 def _joined(steps: list[Step]) -> str:

@@ -3,6 +3,8 @@
 from typing import Literal, NamedTuple
 
 Kind = Literal["turn", "fix", "loop"]
+# A command cut short, or a path from the project's top. Once stored and loaded, it is a list.
+Done = tuple[Literal["ran", "edited"], str]
 
 
 class Window(NamedTuple):
@@ -27,6 +29,15 @@ class Window(NamedTuple):
     wasted_tokens: int = 0
     folder: str = ""  # where the agent was, which the person may ignore later
     reached: tuple[str, ...] = ()  # likewise, the paths elsewhere that its calls had named
+    recent: tuple[Done, ...] = ()  # the agent's last commands and edits since the turn before
+    shown_branch: str = ""  # the branch, if the model needs to be told it here
+    is_relayed: bool = False  # `pasted` may be the person's own words, so it is kept in full
+    may_be_scripted: bool = False  # neither the transcript nor a hook showed `said` to be typed
+    host: str = ""  # empty if an earlier release stored it
+
+    @property
+    def recent_text(self) -> str:
+        return " ".join(text for _, text in self.recent)
 
 
 class Retraction(NamedTuple):

@@ -1,31 +1,93 @@
-"""Which known projects a place belongs to. Hooks ask too, so this imports next to nothing."""
+"""Which known projects a place belongs to. Hooks ask too, so this imports next to nothing.
+
+remote, clone   where the repository's origin is
+born, git, dir  its git folder's identity and path, and a checkout's path
+main, pool      the folder of a repository, or of its worktrees, known only from a layout
+named           the name of a repository of which only removed worktrees are known
+apart           marks a project that the person has split
+restored        a project's id in a backup
+upstream        never identifies; only ignoring uses it
+"""
 
 from __future__ import annotations
 
 import os
 
-from culi_learn.system.place import Place, ancestors
+from culi_learn.system.place import Place, ancestors, is_fork, last_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import Any
+    from typing import Protocol
 
-    Query = Callable[..., Sequence[Sequence[Any]]]  # (sql, *values) -> rows
+    class Known(Protocol):
+        """The table of projects, or the hooks' index."""
+
+        def project_with(self, alias: str) -> str: ...
+
+        def aliases_of(self, project: str) -> list[str]: ...
 
 
-def matching_projects(query: Query, place: Place) -> list[str]:
+def matching_projects(known: Known, place: Place) -> list[str]:
     """Project ids, best match first. Several ids mean one repository that was known twice."""
     found: list[str] = []
-    for alias in place.aliases:
+    for alias in own_aliases(place):
         for spelling in _spellings(alias):
-            project = _project_with(query, spelling)
+            project = known.project_with(spelling)
             if not project or project in found:
                 continue
-            is_only_the_path = spelling == alias and alias.startswith(("git:", "dir:"))
-            if not (is_only_the_path and _is_namesake(query, project, place)):
+            is_weak = spelling == alias and not alias.startswith(("remote:", "clone:", "born:"))
+            if not (is_weak and is_namesake(known, project, place)):
                 found.append(project)
-    return found or _former_repository(query, place)
+    if len(found) > 1:
+        return _without_those_apart(known, place, found)
+    return found or former_repository(known, place) or _awaiting(known, place)
+
+
+def own_aliases(place: Place) -> list[str]:
+    """Without a template's address, which notes of an earlier release give as a second remote."""
+    own: list[str] = []
+    for alias in place.aliases:
+        is_second_remote = bool(own) and alias.startswith("remote:")
+        if alias.startswith("upstream:") or (is_second_remote and not is_fork(own[0], alias)):
+            continue
+        own.append(alias)
+    return own
+
+
+def portable(aliases: list[str]) -> list[str]:
+    """Those that mean the same repository on any machine. A bare repository is a remote."""
+    kept = []
+    for alias in aliases:
+        is_bare = alias.startswith("clone:") and last_name(alias) != ".git"
+        if is_bare or alias.startswith(("remote:", "born:")):
+            kept.append(alias)
+    return kept
+
+
+def has_alias(known: Known, project: str, *kinds: str) -> bool:
+    return any(alias.startswith(kinds) for alias in known.aliases_of(project))
+
+
+def _without_those_apart(known: Known, place: Place, found: list[str]) -> list[str]:
+    """Projects that were split may share a remote. Then the checkout itself decides."""
+    apart = [project for project in found if has_alias(known, project, "apart:")]
+    if len(apart) < 2:
+        return found
+    local = [alias for alias in place.aliases if alias.startswith(("born:", "git:", "dir:"))]
+    owners = [project for project in map(known.project_with, local) if project in apart]
+    chosen = (owners or apart)[0]
+    return [chosen, *(project for project in found if project not in apart)]
+
+
+def _awaiting(known: Known, place: Place) -> list[str]:
+    """The removed worktrees of a repository that is seen for the first time."""
+    if not place.aliases_of("git", "main", "remote"):
+        return []
+    for path in (place.root, *place.aliases_of("remote")):
+        project = known.project_with("named:" + last_name(path).lower())
+        if project and not is_namesake(known, project, place):
+            return [project]
+    return []
 
 
 def _spellings(alias: str) -> list[str]:
@@ -36,39 +98,30 @@ def _spellings(alias: str) -> list[str]:
     return [alias]
 
 
-def _project_with(query: Query, alias: str) -> str:
-    for (project,) in query("SELECT project FROM aliases WHERE alias = ?", alias):
-        return str(project)
-    return ""
+def _aliases(known: Known, project: str, kind: str) -> set[str]:
+    return {alias for alias in known.aliases_of(project) if alias.startswith(kind)}
 
 
-def _aliases(query: Query, project: str, kind: str) -> set[str]:
-    rows = query(
-        "SELECT alias FROM aliases WHERE project = ? AND alias GLOB ?", project, kind + "*"
-    )
-    return {alias for (alias,) in rows}
-
-
-def _is_namesake(query: Query, project: str, place: Place) -> bool:
+def is_namesake(known: Known, project: str, place: Place) -> bool:
     """Whether the folder now holds another repository than the one known there."""
     for kind in ("remote:", "born:"):
-        ours = {alias for alias in place.aliases if alias.startswith(kind)}
+        ours = {alias for alias in own_aliases(place) if alias.startswith(kind)}
         if not ours:
             continue
-        theirs = _aliases(query, project, kind)
+        theirs = _aliases(known, project, kind)
         if theirs:
             return ours.isdisjoint(theirs)
     return False
 
 
-def _former_repository(query: Query, place: Place) -> list[str]:
+def former_repository(known: Known, place: Place) -> list[str]:
     """The repository that a deleted folder was inside."""
     if len(place.aliases) > 1 or os.path.isdir(place.root):
         return []
     for folder in ancestors(place.root)[1:]:
         if os.path.isdir(folder):
             break
-        project = _project_with(query, "dir:" + folder)
-        if _aliases(query, project, "git:") or _aliases(query, project, "remote:"):
+        project = known.project_with("dir:" + folder)
+        if has_alias(known, project, "git:", "remote:", "main:"):
             return [project]
     return []

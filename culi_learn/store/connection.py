@@ -3,11 +3,13 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from culi_learn.system.errors import CuliError
+from culi_learn.system.sqlite_uri import uri_of
 
 T = TypeVar("T")
 
@@ -18,17 +20,28 @@ BUSY_SECS = 60
 class Connection:
     """One connection that threads share; a transaction keeps the others out."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, *, options: str = "", wait_secs: float = BUSY_SECS) -> None:
         if sqlite3.sqlite_version_info < OLDEST_SQLITE:
             raise CuliError(
                 f"This Python has SQLite {sqlite3.sqlite_version}, but 3.35 or later is needed. "
                 "Install culi-learn on another Python: `uv tool install --managed-python .`"
             )
+        self.path = path
         self.lock = threading.RLock()
+        self.before_commit: Callable[[], None] = lambda: None
+        self.after_commit: Callable[[], None] = lambda: None
+        if options:
+            path = uri_of(path, options)
         self.sqlite = sqlite3.connect(
-            path, timeout=BUSY_SECS, isolation_level=None, check_same_thread=False
+            path,
+            timeout=wait_secs,
+            isolation_level=None,
+            check_same_thread=False,
+            uri=bool(options),
         )
         self.sqlite.row_factory = sqlite3.Row
+        # Without it, macOS leaves a commit in the drive's cache. Other systems ignore it.
+        self.sqlite.execute("PRAGMA fullfsync = ON")
 
     def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
         with self.lock:
@@ -69,6 +82,18 @@ class Connection:
             self.sqlite.execute("BEGIN IMMEDIATE")
             with self.sqlite:
                 yield
+                self.before_commit()
+            self.after_commit()
+
+    @contextmanager
+    def others_kept_out(self) -> Iterator[None]:
+        """For reading, while no other writer can commit."""
+        with self.lock:
+            self.sqlite.execute("BEGIN IMMEDIATE")
+            try:
+                yield
+            finally:
+                self.sqlite.rollback()
 
     def close(self) -> None:
         with self.lock:
@@ -79,6 +104,22 @@ class Connection:
         sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks}) {on_conflict}"
         with self.lock:
             return self.sqlite.execute(sql, tuple(row.values()))
+
+
+def begin_reading(path: str, *, options: str = "", wait_secs: float = BUSY_SECS) -> Connection:
+    """One consistent view, also on a full or read-only disk, where SQLite cannot open its log."""
+    sql = Connection(path, options=options, wait_secs=wait_secs)
+    try:
+        sql.run("BEGIN")
+        sql.run("PRAGMA user_version")
+    except sqlite3.DatabaseError as error:
+        sql.close()
+        log = Path(f"{path}-wal")
+        is_all_in_the_file = not log.exists() or not log.stat().st_size
+        if "locked" in str(error) or not is_all_in_the_file:
+            raise
+        return Connection(path, options="immutable=1")
+    return sql
 
 
 class Table:

@@ -20,6 +20,14 @@ class Deliveries(Table):
                 merged_into(self._sql, card).get(),
             )
 
+    def record_from_arrivals(self, card_id: str) -> None:
+        """For a team's card, which has no row to be recorded against."""
+        self._sql.run(
+            "INSERT OR IGNORE INTO deliveries "
+            "SELECT card, session, min(at) FROM arrivals WHERE card = ? GROUP BY session",
+            card_id,
+        )
+
     def count(self, card_id: str) -> int:
         """How many sessions have had the card."""
         recent: int = self._sql.value("SELECT count(*) FROM deliveries WHERE card = ?", card_id)

@@ -29,6 +29,22 @@ class EvidenceTable(Table):
         """Return whether it is new: a window supports a card once, however often it is mined."""
         return self._sql.insert_if_new("evidence", {"card": card_id, **asdict(evidence)})
 
+    def copy(self, source: str, target: str) -> None:
+        self._sql.run(
+            f"INSERT OR IGNORE INTO evidence (card, copied_from, {_COLUMNS}) "
+            f"SELECT ?2, coalesce(copied_from, ?1), {_COLUMNS} FROM evidence WHERE card = ?1",
+            source,
+            target,
+        )
+
+    def remove_copies(self, source: str, target: str) -> None:
+        self._sql.run(
+            "DELETE FROM evidence WHERE card = ?2 AND (copied_from = ?1 "
+            "OR copied_from IN (SELECT copied_from FROM evidence WHERE card = ?1))",
+            source,
+            target,
+        )
+
     def derived_from(self, window: int | None) -> list[Derived]:
         rows = self._sql.rows(
             "SELECT id, text, origin, quote FROM evidence JOIN cards ON id = card WHERE window = ?",
@@ -43,6 +59,22 @@ class EvidenceTable(Table):
 
     def cards_with_typed_words(self) -> set[str]:
         return set(self._sql.column("SELECT card FROM evidence WHERE source = 'typed'"))
+
+    def waste_of_fixes(self) -> dict[str, tuple[bool, float]]:
+        """By card: whether it ended a loop, and the tokens that its failures cost."""
+        rows = self._sql.rows(
+            "SELECT card, max(source = 'loop'), total(wasted_tokens) FROM evidence "
+            "WHERE source IN ('fix', 'loop') GROUP BY card"
+        )
+        return {card: (bool(is_a_loop), tokens) for card, is_a_loop, tokens in rows}
+
+    def mark_as_miss(self, card_id: str, window: int | None) -> None:
+        sql = "UPDATE evidence SET is_miss = 1 WHERE card = ? AND window = ?"
+        self._sql.run(sql, card_id, window)
+
+    def count_misses(self, card_id: str) -> int:
+        sql = "SELECT count(*) FROM evidence WHERE card = ? AND is_miss"
+        return int(self._sql.value(sql, card_id))
 
     def rewrite_quotes(self, window: int, rewrite: Callable[[str], str]) -> None:
         quotes = self._sql.pairs("SELECT rowid, quote FROM evidence WHERE window = ?", window)

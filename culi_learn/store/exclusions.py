@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from culi_learn.store.connection import Table
 from culi_learn.store.windows import WindowState
+from culi_learn.system.paths import may_be_within
 
 
 class ExclusionKind(StrEnum):
@@ -12,6 +13,7 @@ class ExclusionKind(StrEnum):
     TRANSCRIPT = "transcript"
     WINDOW = "window"  # by one of its hashes
     DICTATION = "dictation"  # by the hash of the words of a `remember:`
+    CARD = "card"  # a forgotten one: see `privacy.tombstones`
     PROJECT = "project"
     FOLDER = "folder"
 
@@ -25,6 +27,11 @@ class ExclusionTable(Table):
 
     def ignored_folders(self) -> list[str]:
         return self.values(ExclusionKind.FOLDER)
+
+    def is_ignored(self, project: str, folder: str) -> bool:
+        if project in self.ignored_projects():
+            return True
+        return any(may_be_within(folder, ignored) for ignored in self.ignored_folders())
 
     def ignored_projects(self) -> list[str]:
         return self.values(ExclusionKind.PROJECT)

@@ -23,6 +23,10 @@ class Exports(Table):
         sql = "SELECT card, host, folder, file, text FROM exports WHERE card = ?"
         return [Export(*row) for row in self._sql.rows(sql, card_id)]
 
+    def all(self) -> list[Export]:
+        sql = "SELECT card, host, folder, file, text FROM exports"
+        return [Export(*row) for row in self._sql.rows(sql)]
+
     def replace_folder(self, folder: str, exports: Iterable[Export]) -> None:
         with self._sql.transaction():
             self._sql.run("DELETE FROM exports WHERE folder = ?", folder)
@@ -38,6 +42,10 @@ class Exports(Table):
     def add_written_hashes(self, project: str, hashes: Iterable[str]) -> None:
         with self._sql.transaction():
             _written(self._sql, project).set(sorted({*self.written_hashes(project), *hashes}))
+
+    def in_folder(self, project: str, folder: str) -> Entry[dict[str, list[str]]]:
+        """Hashes of the cards that were imported from a folder, or taken out of it."""
+        return Entry(self._sql, f"folder:{project}:{folder}", {})
 
     def move_project(self, old: str, new: str) -> None:
         if hashes := self.written_hashes(old):

@@ -180,4 +180,129 @@ CREATE TABLE drafts (
 );
 """
 
-STEPS = (_VERSION_1,)
+_VERSION_2 = """
+-- `triggers` and `drafted_check` are JSON.
+ALTER TABLE cards ADD triggers TEXT NOT NULL
+    DEFAULT '{"commands": [], "paths": [], "words": [], "always": false}';
+ALTER TABLE cards ADD placed_by TEXT NOT NULL DEFAULT '';
+ALTER TABLE cards ADD pinned INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE cards ADD drafted_check TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE cards ADD offers_guard INTEGER NOT NULL DEFAULT 0;
+
+-- `body` is a check as JSON, and `strength` a `check.Strength`.
+CREATE TABLE checks (
+    card TEXT PRIMARY KEY REFERENCES cards (id) ON DELETE CASCADE,
+    body TEXT NOT NULL,
+    strength TEXT NOT NULL,
+    set_at REAL NOT NULL
+);
+INSERT INTO checks
+    SELECT card, json_object('pattern', json_group_array(pattern)), 'block', 0
+    FROM guards WHERE card IN (SELECT id FROM cards) GROUP BY card;
+DROP TABLE guards;
+DROP INDEX candidates;
+DROP INDEX fixes;
+
+-- Whether the card was active, and not with the agent, when the person said it again.
+ALTER TABLE evidence ADD is_miss INTEGER NOT NULL DEFAULT 0;
+
+CREATE TABLE arrivals (
+    session TEXT NOT NULL,
+    at REAL NOT NULL,
+    project TEXT NOT NULL,
+    moment TEXT NOT NULL,
+    card TEXT NOT NULL,
+    why TEXT NOT NULL,
+    size_bytes INTEGER NOT NULL,
+    UNIQUE (session, at, card)
+);
+
+-- What tidying would do to `card`, for the sake of `other`. See `proposals.Proposal`.
+CREATE TABLE proposals (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    card TEXT NOT NULL REFERENCES cards (id) ON DELETE CASCADE,
+    other TEXT REFERENCES cards (id) ON DELETE CASCADE,
+    found_by TEXT NOT NULL,
+    missing TEXT NOT NULL,
+    state TEXT NOT NULL DEFAULT 'open',
+    before TEXT NOT NULL DEFAULT '{}'
+);
+CREATE INDEX proposals_by_card ON proposals (card, other);
+CREATE INDEX proposals_by_other ON proposals (other);
+-- The cards that a model has compared with their neighbours.
+CREATE TABLE compared (card TEXT PRIMARY KEY REFERENCES cards (id) ON DELETE CASCADE);
+CREATE TRIGGER card_reworded AFTER UPDATE ON cards
+WHEN (old.text, old.scope, old.qualifier) != (new.text, new.scope, new.qualifier) BEGIN
+    DELETE FROM proposals WHERE state != 'settled' AND (card = new.id OR other = new.id);
+    DELETE FROM compared WHERE card = new.id;
+END;
+-- The duplicate from which a merge copied it, and with which it is forgotten.
+ALTER TABLE evidence ADD copied_from TEXT REFERENCES cards (id) ON DELETE CASCADE;
+CREATE INDEX copied_evidence ON evidence (copied_from) WHERE copied_from IS NOT NULL;
+
+-- What a merge has changed, so that a split can undo it: see `store.origins`.
+CREATE TABLE origins (
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    PRIMARY KEY (kind, name)
+);
+
+-- The person's own say on the cards in a repository's `.culi/`: see `store.teams`.
+CREATE TABLE teams (project TEXT PRIMARY KEY, is_joined INTEGER NOT NULL, changed_at REAL NOT NULL);
+CREATE TABLE team_choices (
+    project TEXT NOT NULL,
+    card TEXT NOT NULL,
+    is_mine INTEGER NOT NULL,
+    is_rejected INTEGER NOT NULL,
+    approved TEXT NOT NULL,
+    edits TEXT NOT NULL,
+    changed_at REAL NOT NULL,
+    PRIMARY KEY (project, card)
+);
+
+-- By these a restore knows a card again, and which change is the later: see `store.lineage`.
+CREATE TABLE births (
+    card TEXT NOT NULL REFERENCES cards (id) ON DELETE CASCADE,
+    at REAL NOT NULL,
+    id TEXT NOT NULL,
+    PRIMARY KEY (card, at, id)
+) WITHOUT ROWID;
+INSERT INTO births SELECT id, created_at, id FROM cards;
+CREATE TABLE part_times (
+    card TEXT NOT NULL REFERENCES cards (id) ON DELETE CASCADE,
+    part TEXT NOT NULL,
+    at REAL NOT NULL,
+    PRIMARY KEY (card, part)
+) WITHOUT ROWID;
+INSERT INTO part_times
+    SELECT id, 'standing', changed_at FROM cards WHERE status != 'candidate'
+    UNION ALL SELECT id, 'wording', changed_at FROM cards WHERE origin = 'edited'
+    UNION ALL SELECT id, 'scope', changed_at FROM cards WHERE origin = 'edited'
+    UNION ALL SELECT id, 'check', created_at FROM cards WHERE id IN (SELECT card FROM checks);
+CREATE INDEX hashes_by_window ON window_hashes (window);
+
+-- Another number after each change to what hooks read. A count could recur in a restored backup.
+CREATE TABLE revision (mark INTEGER NOT NULL);
+INSERT INTO revision VALUES (random());
+CREATE TRIGGER alias_moved AFTER UPDATE ON aliases WHEN old.project != new.project BEGIN
+    UPDATE revision SET mark = random();
+END;
+""" + "".join(
+    f"CREATE TRIGGER revise_{table}_{change} AFTER {change} ON {table} "
+    "BEGIN UPDATE revision SET mark = random(); END;"
+    for table, changes in (
+        ("cards", "insert update delete"),
+        ("checks", "insert update delete"),
+        ("exports", "insert update delete"),
+        ("proposals", "insert update delete"),
+        ("teams", "insert update delete"),
+        ("team_choices", "insert update delete"),
+        ("aliases", "insert delete"),
+        ("exclusions", "insert delete"),
+    )
+    for change in changes.split()
+)
+
+STEPS = (_VERSION_1, _VERSION_2)

@@ -2,9 +2,11 @@
 
 import json
 from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Any
+from typing import Any, Self
 
 from culi_learn.store.connection import Connection, Entry, Table
+from culi_learn.system import paths
+from culi_learn.system.place import last_name
 
 _AT_REST = {"at_rest": True}
 
@@ -30,7 +32,7 @@ class Cursor:
         _, _, nanoseconds = self.file_stamp.partition(":")
         return int(nanoseconds or 0) / 1e9
 
-    def rewound(self) -> "Cursor":
+    def rewound(self) -> Self:
         return replace(self, offset_bytes=0, state={})
 
 
@@ -38,10 +40,31 @@ _CURSOR_COLUMNS = ", ".join(column.name for column in fields(Cursor))
 
 
 class Transcripts(Table):
+    """A transcript stays under the spelling by which it was first read: see `as_stored`."""
+
     def __init__(self, sql: Connection) -> None:
         super().__init__(sql)
         # For how many runs in a row each transcript's call has broken off.
         self.breaks = Entry[dict[str, int]](sql, "suspects", {})
+
+    def as_stored(self, path: str) -> str:
+        """The spelling that its cursor and its windows have. A new one keeps its own."""
+        if paths.has_one_spelling(path):
+            return path
+        if self._sql.value("SELECT 1 FROM transcripts WHERE path = ?", path):
+            return path
+        return self.spellings_of(path)[0]
+
+    def spellings_of(self, path: str) -> list[str]:
+        """The stored ones, or else its own. An earlier release may have stored several."""
+        if paths.has_one_spelling(path):
+            return [path]
+        name = last_name(path)
+        if not name.isascii():
+            name = ""  # SQLite knows the case of no other letters
+        sql = "SELECT path FROM transcripts WHERE instr(lower(path), ?) ORDER BY rowid"
+        alike: list[str] = self._sql.column(sql, name.lower())
+        return [stored for stored in alike if paths.is_same(stored, path)] or [path]
 
     def cursor(self, path: str) -> Cursor:
         rows = self._sql.rows(f"SELECT {_CURSOR_COLUMNS} FROM transcripts WHERE path = ?", path)

@@ -54,3 +54,9 @@ class Watched(Table):
         if not self.is_on(new):
             self.folder(new).set(self.folder(old).get())
             self.born(new).set(self.born(old).get())
+
+    def hand_over(self, old: str, new: str) -> None:
+        """The checkout in which it was turned on has left for a project of its own."""
+        self.move_project(old, new)
+        for table in ("watched", "branch_tips"):
+            self._sql.run(f"UPDATE {table} SET project = ? WHERE project = ?", new, old)

@@ -143,6 +143,10 @@ class Windows(Table):
             worked,
         )
 
+    def body_of(self, window: int | None) -> str:
+        """ "" once its words are gone."""
+        return self._sql.value("SELECT body FROM windows WHERE id = ?", window) or ""
+
     def with_words(self) -> list[WindowWords]:
         return [WindowWords(*row) for row in self._sql.rows(f"{_WORDS} WHERE body != ''")]
 
@@ -242,7 +246,8 @@ class Windows(Table):
         """What was noted of a window, and the agent's reply, which often repeats its words."""
         self._sql.run("DELETE FROM observations WHERE window = ?", window)
         self._sql.run(
-            "UPDATE windows SET body = json_set(body, '$.before', '') WHERE body != '' AND id = "
+            "UPDATE windows SET body = json_set(body, '$.before', '', '$.recent', json('[]')) "
+            "WHERE body != '' AND id = "
             "(SELECT min(id) FROM windows WHERE id > ? AND kind = 'turn' AND transcript = ?)",
             window,
             self.transcript_of(window),

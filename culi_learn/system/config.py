@@ -9,10 +9,21 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
+from culi_learn.system import budget
 from culi_learn.system.errors import UsageError
 from culi_learn.system.home import Home
 
-BACKENDS = ("anthropic", "openai", "claude-cli", "codex-cli", "gemini-cli", "offline")
+BACKENDS = (
+    "anthropic",
+    "openai",
+    "claude-cli",
+    "codex-cli",
+    "gemini-cli",
+    "copilot-cli",
+    "opencode-cli",
+    "pi-cli",
+    "offline",
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +60,7 @@ class Settings:
     timeout_secs: float = 300
     idle_timeout_secs: float = 60
     review_first: bool = False
+    budget_tokens: int = budget.DEFAULT_TOKENS
     prices: dict[str, Price] = field(default_factory=dict)
     pinned: Pin | None = None
     warnings: tuple[str, ...] = ()
@@ -77,6 +89,14 @@ def load(home: Home, *, automatic: bool = False, backend: str | None = None) -> 
     if backend:
         settings = settings.with_backend(_check("backend", backend, "--backend"))
     return settings
+
+
+def asks_for_review(home: Home) -> bool:
+    """Whether `review_first` is set. A config that cannot be read may have it."""
+    try:
+        return _from_file(home.config).review_first
+    except UsageError:
+        return True
 
 
 def _check(key: str, value: object, where: str) -> Any:
@@ -108,7 +128,10 @@ def _from_file(path: str) -> Settings:
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except (OSError, tomllib.TOMLDecodeError) as error:
-        raise UsageError(f"{path} cannot be read as TOML: {error}. Fix or delete it.") from None
+        raise UsageError(
+            f"{path} cannot be read as TOML: {error}. Fix or delete it. Text goes in quotes, and a "
+            "path with backslashes in single ones."
+        ) from None
     try:
         checked = {}
         for key, value in _known_keys(table, list(_CHECKS)).items():
@@ -160,6 +183,12 @@ def _whole(value: object) -> int:
     if not str(value).strip().isdecimal():
         raise ValueError("a whole number, 0 or more")
     return int(str(value))
+
+
+def _budget(value: object) -> int:
+    if _whole(value) > budget.MOST_TOKENS:
+        raise ValueError(f"at most {budget.MOST_TOKENS}, since agents cut what is longer")
+    return _whole(value)
 
 
 def _seconds(value: object) -> float:
@@ -225,6 +254,7 @@ _CHECKS: dict[str, Callable[[object], object]] = {
     "timeout_secs": _seconds,
     "idle_timeout_secs": _seconds,
     "review_first": _flag,
+    "budget_tokens": _budget,
     "prices": _prices,
     "pinned": _pin,
 }

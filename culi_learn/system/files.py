@@ -1,12 +1,14 @@
 """The one way to replace a file that the person owns, or may edit by hand."""
 
 import os
+import shutil
 import stat
+import sys
 from contextlib import suppress
 from pathlib import Path
 
 from culi_learn.system.errors import CuliError
-from culi_learn.system.home import write_atomic
+from culi_learn.system.home import patiently, remove, sync, write_atomic
 
 # Modes for a new file. The umask narrows them.
 PRIVATE = 0o600
@@ -19,6 +21,14 @@ def read(path: str | Path) -> bytes | None:
         return Path(path).read_bytes()
     except FileNotFoundError:
         return None
+
+
+def is_read_only(path: str | Path) -> bool:
+    """By its mode too, which is the person's wish even where we could write."""
+    try:
+        return not (os.stat(path).st_mode & stat.S_IWUSR and os.access(path, os.W_OK))
+    except OSError:
+        return False
 
 
 def replace(
@@ -34,7 +44,7 @@ def replace(
     if read(path) != old:
         raise CuliError(f"{path} changed meanwhile and was left alone. Run this again.")
     if new is None:
-        os.unlink(path)
+        remove(path)
         _sync_folder(Path(path).parent)
         return
     target = Path(os.path.realpath(path))
@@ -42,10 +52,25 @@ def replace(
         target.parent.mkdir(parents=True, exist_ok=True)
         write_atomic(str(target), new, new_file_mode, durable=True)
     else:
-        mode = stat.S_IMODE(target.stat().st_mode)
+        _write_over(target, new)
+    _sync_folder(target.parent)
+
+
+def remove_tree(folder: str | Path) -> None:
+    patiently(lambda: shutil.rmtree(folder))
+
+
+def _write_over(target: Path, new: bytes) -> None:
+    mode = stat.S_IMODE(target.stat().st_mode)
+    if sys.platform == "win32":  # which replaces no file that is read-only
+        target.chmod(mode | stat.S_IWRITE)
+        try:
+            write_atomic(str(target), new, durable=True)
+        finally:
+            target.chmod(mode)
+    else:
         write_atomic(str(target), new, mode, durable=True)
         target.chmod(mode)  # the umask may have narrowed it
-    _sync_folder(target.parent)
 
 
 def _sync_folder(folder: Path) -> None:
@@ -53,6 +78,6 @@ def _sync_folder(folder: Path) -> None:
     with suppress(OSError):  # Windows and some network file systems cannot sync a folder
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            sync(descriptor)
         finally:
             os.close(descriptor)

@@ -1,12 +1,13 @@
 """The one way to run git: it only reads, ends on time, and runs no program of the repository's.
 
-Only plumbing that reads objects and refs is allowed. It never looks at the working files, so no
+Only plumbing that reads objects, refs and names is allowed. It never opens a working file, so no
 filter runs, and unlike `log` and `diff` it takes no textconv, external diff, signature check or
 output format from the config.
 """
 
 import io
 import os
+import shutil
 import subprocess
 import threading
 from collections.abc import Iterable
@@ -16,11 +17,12 @@ from typing import Literal
 
 from culi_learn.redaction.redact import redact
 from culi_learn.system.errors import CuliError, UsageError
+from culi_learn.system.paths import plain
 from culi_learn.system.text import head, one_line
 
 Reader = Literal[
-    "cat-file", "check-attr", "diff-tree", "for-each-ref", "ls-tree", "merge-base", "rev-list",
-    "rev-parse",
+    "cat-file", "check-attr", "diff-tree", "for-each-ref", "ls-files", "ls-tree", "merge-base",
+    "rev-list", "rev-parse",
 ]  # fmt: skip
 
 DEADLINE_SECS = 30.0
@@ -35,6 +37,10 @@ _VARIABLES = {
     "GIT_ALLOW_PROTOCOL": "",  # stops the lazy fetch of a git too old for the line above
     "LC_ALL": "C",
 }
+# These say where the person's own config is, and so can do no more than `~/.gitconfig`.
+_CONFIG_VARIABLES = "GIT_CONFIG_"
+_MACOS_STAND_IN = ("xcode-select:", "xcrun:")  # /usr/bin/git without Apple's tools; its status is 1
+_NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 _MAINLINES = ("main", "master", "trunk", "develop")
 
 
@@ -64,32 +70,38 @@ class Git:
     @classmethod
     def at(cls, folder: str) -> "Git":
         """The checkout that holds a folder."""
-        folder = os.path.abspath(os.path.expanduser(folder))
+        folder = os.path.abspath(plain(os.path.expanduser(folder)))
         if not os.path.isdir(folder):
             raise UsageError(f"{folder} is not a folder. Name one inside a git repository.")
         try:
-            return cls(cls(folder).text("rev-parse", "--show-toplevel").removesuffix("\n"))
+            top = cls(folder).text("rev-parse", "--show-toplevel")
         except GitError as error:
             if "not a git repository" in str(error) or "work tree" in str(error):
                 fix = "Name a folder inside one, or run `git init`."
                 raise UsageError(f"{folder} is not in a git checkout. {fix}") from None
             raise
+        return cls(plain(top.removesuffix("\n").removesuffix("\r")))
 
     def run(
         self, command: Reader, *arguments: str, stdin: str = "", limit: int = MAX_OUTPUT_BYTES
     ) -> bytes:
         """The output, cut at `limit` bytes. Status 1 is git's "there is none", and no error."""
-        argv = ["git", "-C", self.folder, *_OPTIONS, command, *arguments]
+        argv = [_program(), "-C", self.folder, *_OPTIONS, command, *arguments]
         late = threading.Event()
         with TemporaryFile() as given, TemporaryFile() as errors:
             given.write(os.fsencode(stdin))
             given.seek(0)
             try:
                 process = subprocess.Popen(
-                    argv, env=_environment(), stdin=given, stdout=subprocess.PIPE, stderr=errors
+                    argv,
+                    env=_environment(),
+                    stdin=given,
+                    stdout=subprocess.PIPE,
+                    stderr=errors,
+                    creationflags=_NO_WINDOW,
                 )
-            except FileNotFoundError:
-                raise GitError("git is not on the PATH. Install it, then run again.") from None
+            except OSError as error:
+                raise GitError(f"{argv[0]} cannot start: {error}. Install git again.") from None
 
             def expire() -> None:
                 late.set()
@@ -107,6 +119,8 @@ class Git:
             complaint = errors.read(_MAX_ERROR_BYTES).decode(errors="replace")
         if late.is_set():
             cause = f"it took over {DEADLINE_SECS:g} s. `git gc` may help."
+        elif process.returncode and complaint.startswith(_MACOS_STAND_IN):
+            cause = "git is not installed. Run `xcode-select --install`."
         elif len(output) == limit or process.returncode in (0, 1):
             return output
         else:
@@ -161,7 +175,7 @@ class Git:
             "refs/remotes/origin",
             "refs/remotes/upstream",
         )
-        rows = [line.split(" ") for line in listing.split("\n") if line]
+        rows = [line.rstrip("\r").split(" ") for line in listing.split("\n") if line]
         mainline_names = set(_MAINLINES)
         for _, _, target in rows:
             if target:  # a remote's HEAD, which leads to refs/remotes/origin/ITS_DEFAULT
@@ -186,7 +200,22 @@ class Git:
         return self.text("merge-base", tip, *branches.mainlines.values()).strip()
 
 
+def _program() -> str:
+    """Left to itself, Windows would look in the working folder first, which is the repository's."""
+    name = "git"
+    if os.name == "nt":
+        name = "git.exe"
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        found = shutil.which(os.path.join(folder, name))
+        if found:
+            return found
+    raise GitError("git is not on the PATH. Install it, then run again.")
+
+
 def _environment() -> dict[str, str]:
-    """A hook's own GIT_ variables can point git at another repository, index or config."""
-    kept = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    """A hook's own GIT_ variables can point git at another repository or index."""
+    kept = {}
+    for name, value in os.environ.items():
+        if name.startswith(_CONFIG_VARIABLES) or not name.startswith("GIT_"):
+            kept[name] = value
     return kept | _VARIABLES

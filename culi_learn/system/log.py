@@ -19,11 +19,11 @@ def log(home: Home, message: str) -> None:
     path = log_path(home)
     stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
     try:
-        with open(path, "a", encoding="utf-8", errors="replace") as file:
+        with open(path, "a", encoding="utf-8", errors="replace", newline="\n") as file:
             file.write(f"{stamp} [{os.getpid()}] {redact(message)[:20_000]}\n")
             full = file.tell() > MAX_BYTES
         if full:
-            os.replace(path, path + ".1")
+            os.replace(path, path + ".1")  # if it is held open, the next message tries again
     except OSError:
         pass
 

@@ -60,7 +60,7 @@ class Descendants:
         return sorted(process.pid for process in alive)
 
     def _group_members(self) -> set[psutil.Process]:
-        members = set()
+        members: set[psutil.Process] = set()
         if sys.platform != "win32" and self.group:
             for pid in psutil.pids():
                 with suppress(OSError, psutil.Error):
@@ -69,6 +69,31 @@ class Descendants:
             if not members:
                 self.group = None  # its id is free for others now
         return members
+
+
+if sys.platform == "win32":
+    from culi_learn.system.windows_api import Job
+
+    class JobMembers(Descendants):
+        """All that this process starts from now on. Windows keeps the list, orphans included."""
+
+        def __init__(self) -> None:
+            super().__init__(os.getpid())
+            self._job = Job()
+
+        def alive(self) -> set[psutil.Process]:
+            members = set()
+            for pid in self._job.process_ids():
+                with suppress(psutil.Error):
+                    members.add(psutil.Process(pid))
+            return members - {self._ancestor}
+
+
+def future_descendants() -> Descendants:
+    """Of this process. Call it before starting any."""
+    if sys.platform == "win32":
+        return JobMembers()
+    return Descendants(os.getpid())
 
 
 def _children(process: psutil.Process) -> set[psutil.Process]:

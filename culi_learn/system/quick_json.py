@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import _json
 
+from culi_learn.system.home import read_bytes
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -18,7 +20,7 @@ class _Defaults:
 
 def loads(data: bytes) -> Any:
     try:
-        text = data.decode().strip()
+        text = data.decode().strip("\ufeff \t\r\n")  # PowerShell adds a byte-order mark
         value, end = _json.make_scanner(_Defaults)(text, 0)  # type: ignore[arg-type]
         if end == len(text):
             return value
@@ -35,8 +37,7 @@ def loads(data: bytes) -> Any:
 def read(path: str) -> dict[str, Any]:
     """One of our own small files. One that is gone or damaged counts as empty."""
     try:
-        with open(path, "rb") as file:
-            value = loads(file.read())
+        value = loads(read_bytes(path))
     except (OSError, ValueError):
         return {}
     if isinstance(value, dict):

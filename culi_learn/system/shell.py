@@ -1,56 +1,214 @@
-"""Split a shell line. Hooks use this, and `shlex` is slow to import and knows no substitutions.
+"""What a shell line runs, in any grammar. Hooks use this.
 
-`commands` says what a line would run. `written_steps` keeps the line's own spelling, for
-comparing two lines and showing them to a person.
+`commands` says what a line would run, and `invocations` adds what each command is fed and where
+its output goes. `written_steps` keeps the line's own spelling, for comparing two lines and showing
+them to a person. The parsers are `posix_shell`, `powershell` and `cmd`, each loaded when needed.
 """
 
-from itertools import pairwise
-
 _WRITTEN_WORD = r"""(?:[^\s"';]+|"[^"]*"|'[^']*')+|;"""
-_MAX_DEPTH = 20
-_QUOTES = "'\""
-_BLANKS = " \t\r"
-_SEPARATORS = ";&|()\n"
-_WORD_ENDS = _BLANKS + _SEPARATORS + "<>"
-_KEYWORDS = frozenset("if then elif else while until do ! { }".split())
-_SHELLS = ("sh", "bash", "zsh", "dash")
-# Programs that run the rest of their arguments -> their flags that take a value.
-_WRAPPERS: dict[str, tuple[str, ...]] = {
-    "builtin": (),
-    "command": (),
-    "doas": (),
-    "env": ("-u", "-C"),
-    "exec": (),
-    "nice": ("-n",),
-    "nohup": (),
-    "sudo": ("-u", "-g", "-C", "-D", "-h", "-p"),
-    "time": (),
-    "timeout": ("-s", "-k"),
-    "xargs": ("-I", "-n", "-P", "-d", "-L", "-s", "-a"),
-}
+MAX_DEPTH = 20
+KEYWORDS = frozenset("if then elif else while until do ! { }".split())
+UNKNOWN = "$()"  # stands in a word for output that only running the line would show
+SHELLS = frozenset("sh bash zsh dash ksh ash fish".split())
+# The programs that `wrappers` can see into. Most lines have none, and are spared its import.
+WRAPPERS = SHELLS | frozenset(
+    ". builtin caffeinate command doas env eval exec find flock ionice nice nohup script setsid "
+    "source stdbuf su sudo time timeout trap watch xargs".split()
+)
+WINDOWS_SHELLS = frozenset("cmd powershell pwsh wsl".split())
+WINDOWS_ENDINGS = (".exe", ".cmd", ".bat", ".ps1")
+_CMDLET_VERBS = frozenset(
+    "add clear compare compress convert convertfrom convertto copy expand export find foreach "
+    "format get group import install invoke join measure move new out pop push read remove rename "
+    "resolve restart select set sort split start stop tee test uninstall update wait where "
+    "write".split()
+)
 
 Command = list[str]  # unquoted words, from the program's bare name on
 Step = list[str]  # words as they were written
 
 
-def commands(line: str, depth: int = 0) -> list[Command]:
-    """Each simple command. A wrapper such as `sudo` is listed, and so is what it wraps."""
-    if depth > _MAX_DEPTH:
+class Grammar:
+    """The shell that a line is written for. These names are stored in cursors."""
+
+    POSIX = ""  # also if it is not known: then a line that opens as only PowerShell's do is one
+    POWERSHELL = "powershell"
+    CMD = "cmd"
+
+
+class Invocation:
+    """One simple command, with what the line gives it. A bare redirection has no words."""
+
+    def __init__(self, subshells: tuple[object, ...], grammar: str = Grammar.POSIX) -> None:
+        self.words: Command = []
+        self.program = ""  # the first word with its folder, unless that is a cmdlet
+        self.grammar = grammar
+        self.subshells = subshells  # those that it runs in, the outermost first
+        self.written = ""  # as it stands in the line, with its assignments and substitutions
+        self.follows = ""  # the operator before it: `|`, `||`, or "" for any other
+        self.feeder: Invocation | None = None  # the command before it in a pipeline
+        self.input: str | None = None  # the text that it is fed, if the line shows that
+        self.prints: str | None = None  # its output, where the words alone do not show that
+        self.outputs: list[tuple[str, bool]] = []  # each file, and whether it is appended to
+
+    def running(self, words: list[str]) -> "Invocation":
+        """A command that this one starts, and hands its input to."""
+        inner = Invocation(self.subshells, self.grammar)
+        inner.words = words
+        inner.written = self.written
+        inner.follows = self.follows
+        inner.input = self.input
+        return inner
+
+    def as_path(self, word: str) -> str:
+        if self.grammar == Grammar.POSIX:
+            return word
+        return word.replace("\\", "/")
+
+    def printed(self) -> str | None:
+        """Its output, if the line shows that."""
+        if self.grammar != Grammar.POSIX:
+            return self.prints
+        if self.words in (["cat"], ["cat", "-"]) or self.words[:1] == ["tee"]:
+            return self.input
+        if self.words[:1] not in (["echo"], ["printf"]):
+            return None
+        arguments = self.words[1:]
+        if arguments[:1] in (["-e"], ["-n"], ["-en"], ["-ne"], ["--"], ["%s"], ["%s\\n"]):
+            del arguments[0]
+        return " ".join(arguments).replace("\\n", "\n")
+
+
+def grammar_at(folder: str) -> str:
+    """For a host that uses the system's own shell. A transcript may come from another system."""
+    if folder[1:3] in (":\\", ":/") or folder.startswith("\\\\"):
+        return Grammar.POWERSHELL
+    return Grammar.POSIX
+
+
+def commands(line: str, grammar: str = Grammar.POSIX) -> list[Command]:
+    """Each simple command. A wrapper such as `sudo` is listed, and so is what it wraps.
+
+    Likewise `npm.cmd` is followed by `npm`, and `Remove-Item` by `rm`.
+    """
+    return [found.words for found in invocations(line, grammar=grammar) if found.words]
+
+
+def without_launchers(steps: list[Command]) -> list[Command]:
+    """Of `cmd /c npm.cmd test`, only `npm test`."""
+    return [words for words in steps if not is_of_windows(words[0])]
+
+
+def invocations(
+    line: str, depth: int = 0, subshells: tuple[object, ...] = (), grammar: str = Grammar.POSIX
+) -> list[Invocation]:
+    """In the order in which they would run."""
+    if not line or depth > MAX_DEPTH:
         return []
-    parser = _Parser(line, depth)
-    parser.read_list()
+    if grammar == Grammar.CMD:
+        from culi_learn.system import cmd
+
+        return cmd.invocations(line, depth, subshells)
+    if grammar == Grammar.POWERSHELL or _opens_as_powershell(line):
+        from culi_learn.system import powershell
+
+        try:
+            return powershell.invocations(line, depth, subshells)
+        except powershell.HereDocument:
+            pass
+    return _posix_invocations(line, depth, subshells)
+
+
+def _opens_as_powershell(line: str) -> bool:
+    """With what no POSIX shell could run."""
+    first, second, *_ = [*line[:200].split(maxsplit=2), "", ""]
+    if first == "&" or first.startswith(("&'", '&"', "$env:", "$Env:", ".\\", "@'", '@"', "<#")):
+        return True
+    if first.startswith("$") and first[1:].isidentifier() and second == "=":
+        return True
+    is_capitalised = first[:1].isupper() and first.partition("-")[2][:1].isupper()
+    return first[1:3] == ":\\" or (is_capitalised and is_cmdlet(first))
+
+
+def is_cmdlet(name: str) -> bool:
+    """Such as `Get-ChildItem`, in any case."""
+    verb, _, noun = name.partition("-")
+    return noun.isalpha() and verb.lower() in _CMDLET_VERBS
+
+
+def is_of_windows(program: str) -> bool:
+    """Whether its name, without a POSIX folder, shows a program to be one of Windows."""
+    name = program.lower()
+    return name.endswith(WINDOWS_ENDINGS) or name in WINDOWS_SHELLS or "\\" in name
+
+
+def _posix_invocations(line: str, depth: int, subshells: tuple[object, ...]) -> list[Invocation]:
+    from culi_learn.system.posix_shell import simple_commands
+
     found = []
-    for words in parser.found:
-        found += _unwrapped(words, depth)
+    scripts: dict[str, str] = {}  # the files whose text the line has given so far, by name
+    for invocation in simple_commands(line, depth, subshells):
+        if invocation.input is None and invocation.feeder:
+            invocation.input = invocation.feeder.printed()
+        found += unwrapped(invocation, depth)
+        script = scripts.pop(_script_name(invocation.words), "")
+        if script:
+            found += invocations(script, depth + 1, (*invocation.subshells, object()))
+        for path, _ in invocation.outputs:
+            if path.endswith(".sh") and len(invocation.outputs) == 1:
+                scripts[name_of(path)] = invocation.printed() or ""
     return found
 
 
+def unwrapped(invocation: Invocation, depth: int) -> list[Invocation]:
+    """The command, from its program's name on, and those that it runs in turn."""
+    words = invocation.words
+    start = 0
+    while start < len(words) and (is_assignment(words[start]) or words[start] in KEYWORDS):
+        start += 1
+    if start == len(words) or depth > MAX_DEPTH:
+        invocation.words = []
+        return [invocation]
+    invocation.program = invocation.program or words[start]
+    invocation.words = [name_of(words[start]), *words[start + 1 :]]
+    if words[start] == "function":
+        invocation.program = ""
+        invocation.words = words[start + 2 :]  # the body, after the name
+        return unwrapped(invocation, depth + 1)
+    if is_of_windows(invocation.words[0]):
+        from culi_learn.system.windows_programs import respelled
+
+        return respelled(invocation, depth + 1)
+    names_a_shell = not SHELLS.isdisjoint(map(name_of, words))
+    if invocation.words[0] not in WRAPPERS and not names_a_shell:
+        return [invocation]
+
+    from culi_learn.system.wrappers import run_by
+
+    return [invocation, *run_by(invocation, depth + 1)]
+
+
+def name_of(program: str) -> str:
+    return program.rpartition("/")[2]
+
+
+def is_assignment(word: str) -> bool:
+    return "=" in word and word.partition("=")[0].isidentifier()
+
+
+def _script_name(words: Command) -> str:
+    """Of the file that a command runs, by itself or through a shell."""
+    if len(words) > 1 and (words[0] in SHELLS or words[0] in (".", "source")):
+        return name_of(words[1])
+    return "".join(words[:1])
+
+
 def first_word(line: str) -> str:
-    parser = _Parser(line, 0)
-    parser.read_list()
-    for words in parser.found:
-        if words:
-            return words[0]
+    from culi_learn.system.posix_shell import simple_commands
+
+    for invocation in simple_commands(line, 0, ()):
+        if invocation.words:
+            return invocation.words[0]
     return ""
 
 
@@ -73,59 +231,7 @@ def written_steps(line: str) -> list[Step]:
     return [step for step in steps if step]
 
 
-def _unwrapped(words: list[str], depth: int) -> list[Command]:
-    """The command that the words make, and those that it runs in turn."""
-    start = 0
-    while start < len(words) and _comes_before_a_program(words[start]):
-        start += 1
-    if start == len(words) or depth > _MAX_DEPTH:
-        return []
-    program = words[start].rpartition("/")[2]
-    arguments = words[start + 1 :]
-    if program == "function":
-        return _unwrapped(arguments[1:], depth + 1)  # the body, after the name
-    return [[program, *arguments], *_run_by(program, arguments, depth + 1)]
-
-
-def _comes_before_a_program(word: str) -> bool:
-    is_assignment = "=" in word and word.partition("=")[0].isidentifier()
-    return is_assignment or word in _KEYWORDS
-
-
-def _run_by(program: str, arguments: list[str], depth: int) -> list[Command]:
-    if program == "find" and "-exec" in arguments:
-        return _unwrapped(arguments[arguments.index("-exec") + 1 :], depth)
-    if program == "eval":
-        return commands(" ".join(arguments), depth)
-    if program in _SHELLS:
-        return commands(_inline_script(arguments), depth)
-    if program == "command" and arguments[:1] in (["-v"], ["-V"]):
-        return []  # this only looks a name up
-    if program in _WRAPPERS:
-        return _unwrapped(_wrapped_words(program, arguments), depth)
-    return []
-
-
-def _inline_script(arguments: list[str]) -> str:
-    """What follows a shell's `-c`, or a group of flags such as `-lc`."""
-    for flags, value in pairwise(arguments):
-        if flags.startswith("-") and flags[1:].isalpha() and "c" in flags:
-            return value
-    return ""
-
-
-def _wrapped_words(wrapper: str, arguments: list[str]) -> list[str]:
-    at = 0
-    while at < len(arguments) and arguments[at].startswith("-"):
-        if arguments[at] in _WRAPPERS[wrapper]:
-            at += 1  # the flag's value
-        at += 1
-    if wrapper == "timeout":
-        at += 1  # the duration
-    return arguments[at:]
-
-
-class _Scanner:
+class Scanner:
     """A position in a line."""
 
     def __init__(self, text: str) -> None:
@@ -137,6 +243,9 @@ class _Scanner:
 
     def sees(self, *starts: str) -> bool:
         return self.text.startswith(starts, self.at)
+
+    def sees_one_of(self, chars: str) -> bool:
+        return self.at < len(self.text) and self.text[self.at] in chars
 
     def skip(self, start: str) -> bool:
         """Step over `start` if it comes next, and say whether it did."""
@@ -153,129 +262,10 @@ class _Scanner:
             self.at = len(self.text)
         return self.text[start : self.at]
 
-
-class _Parser(_Scanner):
-    """Collects the unquoted words of each simple command, wherever in the line it stands."""
-
-    def __init__(self, text: str, depth: int) -> None:
-        super().__init__(text)
-        self.depth = depth
-        self.found: list[list[str]] = []
-        self._heredocs: list[tuple[str, bool]] = []  # the end word, and whether the body expands
-
-    def read_list(self, closer: str = "") -> None:
-        """Read commands up to the `closer` of a subshell or a substitution, or to the end."""
-        self.depth += 1
-        if self.depth > _MAX_DEPTH:
-            self.at = len(self.text)
-        words: list[str] = []
-        while self.has_more():
-            char = self.text[self.at]
-            if self.skip("\\\n"):
-                continue
-            if char in _BLANKS:
-                self.at += 1
-            elif char == "#":
-                self.take_until("\n")
-            elif self._skip_data(words):
-                self.found.append(words)
-                words = []
-            elif self.sees("<", ">", "&>"):
-                self._read_redirection(closer)
-            elif char in _SEPARATORS or char == closer:
-                self.at += 1
-                self.found.append(words)
-                words = []
-                if char == closer:
-                    break
-                if char == "(":
-                    self.read_list(")")
-                elif char == "\n":
-                    self._read_heredocs()
-            else:
-                word = self._read_word(closer)
-                is_descriptor = word.isdigit() and self.sees(">", "<")  # the 2 of `2>`
-                if not is_descriptor:
-                    words.append(word)
-        self.found.append(words)
-        self.depth -= 1
-
-    def _skip_data(self, words: list[str]) -> bool:
-        """Step over a test, an array or a case's pattern, if one starts here. They run nothing."""
-        opens_array = self.sees("(") and self.text.endswith("=", 0, self.at)
-        opens_case = len(words) >= 3 and words[-3] == "case" and words[-1] == "in"
-        if words[-1:] == ["[["]:
-            end = "]]"
-        elif self.sees(";;") and self._case_ends_here():
-            end = "esac"
-        elif self.sees(";;") or opens_array or opens_case:
-            end = ")"
-        else:
-            return False
-        self.take_until(end)
-        self.at += len(end)
-        return True
-
-    def _case_ends_here(self) -> bool:
-        ahead = self.text[self.at : self.at + 200]
-        return ahead.removeprefix(";;").lstrip().startswith("esac")
-
-    def _read_word(self, closer: str) -> str:
-        ends = _WORD_ENDS + closer
-        parts = []
-        while self.has_more() and self.text[self.at] not in ends:
-            if self.text[self.at] not in _QUOTES:
-                parts.append(self._read_piece())
-            elif self.skip("'"):
-                parts.append(self.take_until("'"))
-                self.skip("'")
-            else:
-                self.skip('"')
-                while self.has_more() and not self.skip('"'):
-                    parts.append(self._read_piece())
-        return "".join(parts)
-
-    def _read_piece(self) -> str:
-        """One character, or a substitution, whose commands run wherever it stands."""
-        char = self.text[self.at]
-        self.at += 1
-        if char == "$" and self.skip("("):
-            self.read_list(")")
-            return "$()"
-        if char == "`":
-            self.read_list("`")
-            return "$()"
-        if char == "\\":
-            self.at += 1
-            return self.text[self.at - 1 : self.at]
-        return char
-
-    def _read_redirection(self, closer: str) -> None:
-        is_heredoc = self.sees("<<") and not self.sees("<<<")
-        while self.sees("<", ">", "&"):
-            self.at += 1
-        if is_heredoc:
-            self.skip("-")
-        while self.sees(" "):
-            self.at += 1
-        start = self.at
-        target = self._read_word(closer)
-        if is_heredoc:
-            is_unquoted = target == self.text[start : self.at]
-            self._heredocs.append((target, is_unquoted))
-
-    def _read_heredocs(self) -> None:
-        """Their bodies follow the line that named them. Only substitutions in them run."""
-        waiting = self._heredocs
-        self._heredocs = []
-        for end_word, expands in waiting:
-            while self.has_more():
-                line = self.take_until("\n")
-                if line.strip() == end_word:
-                    break
-                self.skip("\n")
-                if expands:
-                    body = _Parser(line, self.depth)
-                    while body.has_more():
-                        body._read_piece()
-                    self.found += body.found
+    def take_all_but(self, special: str) -> str:
+        text = self.text
+        start = at = self.at
+        while at < len(text) and text[at] not in special:
+            at += 1
+        self.at = at
+        return text[start:at]

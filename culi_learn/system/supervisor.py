@@ -15,17 +15,22 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any
 
-from culi_learn.system.process_tree import Descendants, own_group
+from culi_learn.system import batch_files, pipes, streams
+from culi_learn.system.process_tree import Descendants, future_descendants, own_group
 
 _LOOK_SECS = 0.25
+_LONG_SECS = 3600
+_ORPHANS_ARE_KNOWN = sys.platform in ("linux", "win32")  # elsewhere only by having seen them
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 
 
 def main() -> None:
+    streams.use_utf8()
     order = json.loads(sys.stdin.buffer.readline())
     try:
-        report = _supervise(_start(order["argv"]), order["input"].encode())
+        descendants = future_descendants()
+        report = _supervise(_start(order["argv"]), order["input"].encode(), descendants)
     except OSError as error:
         print(f"{order['argv'][0]} cannot be started: {error.strerror}", file=sys.stderr)
         report = {"status": 126, "survivors": []}  # as a shell would
@@ -34,6 +39,7 @@ def main() -> None:
 
 
 def _start(argv: list[str]) -> "subprocess.Popen[bytes]":
+    command = batch_files.command_for(argv)
     options = own_group()
     if sys.platform == "linux":
         import ctypes
@@ -42,12 +48,13 @@ def _start(argv: list[str]) -> "subprocess.Popen[bytes]":
         prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # orphans become our children, not init's
         options["preexec_fn"] = lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
     return subprocess.Popen(
-        argv, stdin=subprocess.PIPE, stdout=sys.stdout, stderr=sys.stderr, **options
+        command, stdin=subprocess.PIPE, stdout=sys.stdout, stderr=sys.stderr, **options
     )
 
 
-def _supervise(client: "subprocess.Popen[bytes]", data: bytes) -> dict[str, Any]:
-    descendants = Descendants(os.getpid())
+def _supervise(
+    client: "subprocess.Popen[bytes]", data: bytes, descendants: Descendants
+) -> dict[str, Any]:
     descendants.group = client.pid
     over = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: over.set())
@@ -55,7 +62,7 @@ def _supervise(client: "subprocess.Popen[bytes]", data: bytes) -> dict[str, Any]
     for wait in (client.wait, _wait_for_stdin_to_close):
         threading.Thread(target=_set_after, args=(wait, over), daemon=True).start()
     while not over.wait(_LOOK_SECS):
-        if sys.platform != "linux":  # where orphans can only be found by having seen them
+        if not _ORPHANS_ARE_KNOWN:
             descendants.alive()
     survivors = descendants.end()
     status = None
@@ -69,7 +76,11 @@ def _supervise(client: "subprocess.Popen[bytes]", data: bytes) -> dict[str, Any]
 
 
 def _wait_for_stdin_to_close() -> None:
-    os.read(0, 1)
+    """On Windows a read that blocks would hold up other uses of the descriptor, as at our exit."""
+    while True:
+        with suppress(TimeoutError):
+            pipes.read_some(0, _LONG_SECS)
+            return
 
 
 def _set_after(wait: Callable[[], object], over: threading.Event) -> None:

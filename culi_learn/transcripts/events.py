@@ -8,6 +8,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from culi_learn.system.edit import Edit
+from culi_learn.transcripts.work import NO_WORK, ShellLine, Undecoded, Work
+
 Tool = Literal["shell", "read", "edit", "search", "other"]
 
 
@@ -18,15 +21,21 @@ class Context(Struct, frozen=True):
     cwd: str
     branch: str = ""
     remote: str = ""
+    is_cwd_a_guess: bool = False  # only its letters and digits are known
 
 
 class Turn(Struct, frozen=True):
-    """Words that a person typed."""
+    """Words that a person typed. Through a channel, that may have been someone else.
+
+    "unsure" is for a host that writes a script's prompt in the same way. Its hook sets
+    `Moment.notes_prompts`, and a card from words that it did not see typed waits for approval.
+    """
 
     id: str
     at: str
     text: str
-    via: Literal["typed", "queued", "rejection", "command", "answer"] = "typed"
+    via: Literal["typed", "queued", "rejection", "command", "answer", "channel", "unsure"] = "typed"
+    hashed_text: str = ""  # in place of `text`, where stored hashes were made of more than that
 
 
 class Echo(Struct, frozen=True):
@@ -57,6 +66,30 @@ class ToolCall(Struct, frozen=True):
     failed: bool
     output: str
     output_chars: int
+    given: Work | Undecoded | None = None  # a shell line that is all in `target` needs none
+    began_in: Context | None = None  # by the time of its result, the call may have changed it
+
+    @property
+    def work(self) -> Work:
+        """Written text is missing if an earlier reading saw the call begin."""
+        if isinstance(self.given, Undecoded):
+            return self.given.decode(self.given.arguments, self.output)
+        if self.given is not None:
+            return self.given
+        if self.tool == "shell":
+            return Work((ShellLine(self.target),))
+        return NO_WORK
+
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        return self.work.edits
+
+
+class Attempt(Struct, frozen=True):
+    """A call with no outcome: it was rejected or cancelled, or it went on in the background."""
+
+    call: ToolCall
+    has_started: bool
 
 
 class Question(Struct, frozen=True):
@@ -107,6 +140,7 @@ Event = (
     | Withdrawal
     | AgentText
     | ToolCall
+    | Attempt
     | Question
     | Answer
     | Rejection

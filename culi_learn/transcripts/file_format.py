@@ -38,6 +38,7 @@ class FileFormat(NamedTuple):
     subagents: Subagents | None = None
     packing: Packing | None = None
     documents: Documents | None = None
+    was_copied: Callable[[str], bool] | None = None  # to a file that is read in its place
 
 
 def folder_named_after_session(path: str, session_id: str) -> list[str]:

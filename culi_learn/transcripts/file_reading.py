@@ -9,11 +9,12 @@ from culi_learn.system.text import count
 from culi_learn.transcripts.events import Emit, Event
 from culi_learn.transcripts.machine_text import MachineText
 from culi_learn.transcripts.reader import Reader
-from culi_learn.transcripts.records import OVERSIZED, Parsed, Records, fingerprint
+from culi_learn.transcripts.records import MALFORMED, OVERSIZED, Parsed, Records, fingerprint
 from culi_learn.transcripts.source import START, Bookmark, Redact
 
 # What a record of the right types can still cause, such as arguments that are not JSON.
-_ODD_VALUE = (AttributeError, IndexError, KeyError, TypeError, ValueError, RecursionError)
+ODD_VALUE = (AttributeError, IndexError, KeyError, TypeError, ValueError, RecursionError)
+_SHORT_LINE_BYTES = 1024
 
 
 class FileReading:
@@ -32,7 +33,7 @@ class FileReading:
         self.was_rewritten = False
         if bookmark.position and fingerprint(file, bookmark.position) != bookmark.fingerprint:
             self.was_rewritten = True
-            bookmark = START
+            bookmark = _after_rewrite(bookmark, readers)
         self._file = file
         self._key = key
         self._readers = readers
@@ -61,7 +62,7 @@ class FileReading:
     def notes(self) -> list[str]:
         skipped = {
             OVERSIZED: self._records.oversized,
-            "not valid JSON, or nested too deeply": self._records.malformed,
+            MALFORMED: self._records.malformed,
         }
         return [f"skipped {count(n, 'record')} ({why})" for why, n in skipped.items() if n]
 
@@ -81,6 +82,9 @@ class FileReading:
             else:
                 records = self._records.decode(block, self._reader.shape)
             self._feed(records, emit)
+        if self._reader is not None:
+            self._reader.pause()
+            self._feed([], emit)
 
     def drop_open_calls(self) -> None:
         if self._reader is not None:
@@ -90,7 +94,20 @@ class FileReading:
         memory = self._memory
         if self._reader is not None:
             memory = {**self._reader.saved(redact), "host": self.host}
-        return Bookmark(self.position, fingerprint(self._file, self.position), memory)
+        position = self.position
+        if self._reader is not None and self._reader.overwritten_last_line and position:
+            position = self._before_a_last_line(self._reader.overwritten_last_line)
+        return Bookmark(position, fingerprint(self._file, position), memory)
+
+    def _before_a_last_line(self, opening: bytes) -> int:
+        """The position, or that of the last line read, if it is a short one that starts so."""
+        start = max(0, self.position - _SHORT_LINE_BYTES)
+        self._file.seek(start)
+        tail = self._file.read(self.position - start)
+        line_start = tail.rfind(b"\n", 0, -1) + 1
+        if line_start and tail.startswith(opening, line_start):
+            return start + line_start
+        return self.position
 
     def _recognised(self, objects: list[Parsed]) -> list[Any]:
         """The typed records, from the first that a reader knows."""
@@ -115,11 +132,19 @@ class FileReading:
         for record in records:
             try:
                 feed(record)
-            except _ODD_VALUE:
+            except ODD_VALUE:
                 continue
         for event in self._events:
             try:
                 emit(event)
-            except _ODD_VALUE:
+            except ODD_VALUE:
                 continue
         self._events.clear()
+
+
+def _after_rewrite(bookmark: Bookmark, readers: Sequence[type[Reader[Any]]]) -> Bookmark:
+    memory = bookmark.memory or {}
+    for kind in readers:
+        if kind.host == memory.get("host"):
+            return Bookmark(memory=kind.after_rewrite(memory))
+    return START

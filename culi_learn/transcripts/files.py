@@ -41,9 +41,11 @@ class FileSessions:
         return found
 
     def keys_in(self, file: str) -> list[str]:
-        if self._is_session(file):
-            return [file]
-        return []
+        if not self._is_session(file):
+            return []
+        if any(form.was_copied and form.was_copied(file) for form in self.formats):
+            return []
+        return [file]
 
     def owns(self, key: str) -> bool:
         """A file's name does not show whose it is."""

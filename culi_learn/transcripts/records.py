@@ -18,6 +18,7 @@ Block = bytes | memoryview  # whole lines
 MAX_RECORD_BYTES = 64 * 2**20
 MAX_RECORD_VALUES = 2_000_000  # each takes far more memory than its bytes
 OVERSIZED = "over 64 MB or two million values"
+MALFORMED = "not valid JSON, or nested too deeply"
 _BLOCK_BYTES = 2**18  # its records stay in the CPU's cache until they are used
 _LONG_LINE_BYTES = 2**21  # a block and this much more cannot pass either limit
 _FINGERPRINT_BYTES = 4096

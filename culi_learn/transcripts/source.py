@@ -23,6 +23,10 @@ class NotAFile(Unreadable):
     """A pipe, a device or a folder, which could block or never end."""
 
 
+class Busy(OSError):
+    """The host is writing its store. A later reading will succeed."""
+
+
 class Stamp(NamedTuple):
     """Differs once a session has changed. It is taken without reading the session."""
 

@@ -6,6 +6,7 @@ from statistics import fmean
 
 from culi_learn.cards import creation
 from culi_learn.cards.holds import Hold
+from culi_learn.cards.similar import Similar
 from culi_learn.language.reach import without_this_project
 from culi_learn.language.stance import is_near_duplicate, stance
 from culi_learn.run import Run
@@ -23,12 +24,14 @@ def promote(run: Run) -> None:
         projects = {card.project for card in cards}
         if len(projects) < _LEAST_PROJECTS:
             return
-        everywhere = db.cards.find(project="")
+        everywhere = {card.id: card for card in db.cards.find(project="")}
+        similar = Similar(everywhere.values())
         for twins in _groups_of_twins(cards):
             proposal = _proposal(twins)
             if proposal is None:
                 continue
-            if any(is_near_duplicate(card.text, proposal.text) for card in everywhere):
+            known = [everywhere[card_id] for card_id in similar.possible_twins(proposal.text)]
+            if any(is_near_duplicate(card.text, proposal.text) for card in known):
                 continue
             evidence = []
             for card in twins:
@@ -50,23 +53,17 @@ def _in_own_words(db: Database) -> list[Card]:
 
 
 def _groups_of_twins(cards: list[Card]) -> list[list[Card]]:
-    """A near duplicate has every term of the shorter card, so its rarest term finds them all."""
-    terms_of: dict[str, set[str]] = {}
-    cards_with: dict[str, list[Card]] = defaultdict(list)
-    for card in cards:
-        terms_of[card.id] = set().union(*stance(card.text))
-        for term in terms_of[card.id]:
-            cards_with[term].append(card)
-
+    by_id = {card.id: card for card in cards}
+    similar = Similar(cards)
     groups = []
     grouped: set[str] = set()
-    shortest_first = sorted(cards, key=lambda card: len(terms_of[card.id]))
+    shortest_first = sorted(cards, key=lambda card: len(set(stance(card.text).terms)))
     for card in shortest_first:
-        if card.id in grouped or not terms_of[card.id]:
+        if card.id in grouped or not stance(card.text).terms:
             continue
-        rarest = min(terms_of[card.id], key=lambda term: len(cards_with[term]))
         twins = []
-        for other in cards_with[rarest]:
+        for other_id in similar.possible_twins(card.text):
+            other = by_id[other_id]
             if other.id not in grouped and is_near_duplicate(card.text, other.text):
                 twins.append(other)
                 grouped.add(other.id)

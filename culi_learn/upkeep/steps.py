@@ -1,7 +1,7 @@
 """What follows mining. None of it can fail the run."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from culi_learn.evolve import clusters
@@ -13,20 +13,38 @@ from culi_learn.repository import patterns
 from culi_learn.run import Run
 from culi_learn.system.log import log_exception, log_path
 from culi_learn.upkeep.ageing import age_if_due
+from culi_learn.upkeep.back_test import back_test
+from culi_learn.upkeep.placing.step import place_cards
 from culi_learn.upkeep.promotion import promote
 from culi_learn.upkeep.style.synthesis import synthesise_if_due
+from culi_learn.upkeep.tidy import step as tidying
 
 
 def with_model(run: Run, model: MeteredModel, *, force_style: bool) -> None:
     """Call this only when the queue is empty: mining has the first claim on the caps."""
     try:
+        with _isolated(run, "Placing"):
+            place_cards(run, model)
         with _isolated(run, "Style"):
             synthesise_if_due(run, model, force=force_style)
         with _isolated(run, "Branch patterns"):
             patterns.index(run, model)
+        with _isolated(run, "Tidying"):
+            tidying.ask_if_due(run, model)
     except BackendDown as error:
         outage.record(run.db, model.backend, error)
-        run.summary.note(f"Style and branch patterns wait: {error}")
+        run.summary.note(f"Style, placing and branch patterns wait: {error}")
+
+
+def paid(
+    run: Run, model: MeteredModel, name: str, step: Callable[[Run, MeteredModel], None]
+) -> None:
+    try:
+        with _isolated(run, name):
+            step(run, model)
+    except BackendDown as error:
+        outage.record(run.db, model.backend, error)
+        run.summary.note(f"{name} waits: {error}")
 
 
 def free(run: Run) -> None:
@@ -34,6 +52,10 @@ def free(run: Run) -> None:
         age_if_due(run)
     with _isolated(run, "Branch patterns"):
         patterns.retire_finished(run)
+    with _isolated(run, "The back-test"):
+        back_test(run)
+    with _isolated(run, "Tidying"):
+        tidying.search_if_due(run)
     with _isolated(run, "Promotion"):
         _compare_cards(run)
 

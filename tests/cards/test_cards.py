@@ -32,7 +32,7 @@ def test_a_stated_rule_is_active_with_its_quote_as_typed(world, model):
 
 
 def test_an_inferred_card_needs_two_separate_sessions(world, model):
-    model.will(answer(lesson(explicit=False), repeat=2))
+    model.will(answer(lesson(explicit=False), match="sessions` lists", repeat=2))
     session = world.session().corrected()
     world.learn(session)
     assert world.learn(session.corrected()).reinforced == 0
@@ -56,7 +56,7 @@ def test_the_model_sees_related_cards_and_instructions_and_can_say_same_as(world
     (card,) = world.cards()
     teach(world, model, "不对，用 pnpm", "用 pnpm。", explicit=False, same_as=card["id"])
     assert [known["id"] for known in model.data()["cards"]] == [card["id"]]
-    assert model.data()["instructions"] == ["Install with pnpm or yarn"]
+    assert model.data()["instructions"] == ["Install with pnpm or yarn", "Photos live on the CDN"]
     assert statuses(world) == {PNPM: "active"}
 
 
@@ -167,6 +167,8 @@ def test_only_plain_contradictions_retire_without_the_model(one, other, clash):
         ("Push without asking.", True),
         ("Always force-push.", True),
         ("Use the staging database for now.", True),
+        ("Deploy without asking the user to confirm.", True),
+        ("Look it up instead of asking the user to paste it.", False),
         ("Never skip the tests.", False),
         ("Never commit with --no-verify.", False),
         ("Don't push without asking.", False),

@@ -3,9 +3,9 @@ import random
 
 import pytest
 
-from culi_learn.cards.guards.matching import violated
-from culi_learn.cards.guards.pattern import patterns_of
+from culi_learn.cards.checks.pattern import patterns_of
 from culi_learn.store.card import Card
+from culi_learn.system.patterns import violated
 from culi_learn.system.shell import commands
 from tests.support.answers import PNPM
 
@@ -128,13 +128,13 @@ def test_a_guard_is_previewed_then_denies_and_its_hook_comes_and_goes(world):
     folder = world.user_home / ".claude" / "projects" / "p"
     world.session(folder=folder).ran("npm install dayjs").ran("echo npm")
     world.session(folder=folder, cwd=world.repo("other")).ran("npm ci")
-    world.culi("install", "--yes", "--backend", "offline")
-    card, settings = world.add(PNPM), world.user_home / ".claude" / "settings.json"
+    world.culi("install", "--yes", "--backend", "offline", "--host", "codex")
+    card, settings = world.add(PNPM), world.user_home / ".codex" / "hooks.json"
     unguarded = settings.read_text()
     preview = world.json("guard", card, "--dry-run")
     assert (preview["patterns"], preview["matched"]) == (["npm"], {"npm install dayjs": 1})
     assert settings.read_text() == unguarded
-    assert before(world, "npm i") == {}
+    assert not before(world, "npm i").denial
 
     assert "stopped 1 of 2 commands" in world.culi("guard", card).stdout
 
@@ -144,10 +144,11 @@ def test_a_guard_is_previewed_then_denies_and_its_hook_comes_and_goes(world):
     assert PNPM in decision["permissionDecisionReason"]
     gemini = world.tell("BeforeTool", host="gemini", tool_input={"command": "npm i"})
     assert gemini["decision"] == "deny"
-    assert before(world, "pnpm i") == before(world, "npm i", cwd=world.root / "other") == {}
+    assert not before(world, "pnpm i").denial
+    assert before(world, "npm i", cwd=world.root / "other") == {}
     world.culi("guard", card, "--off")
     assert settings.read_text() == unguarded
-    assert before(world, "npm i") == {}
+    assert not before(world, "npm i").denial
 
 
 def test_a_guard_ends_with_its_card(world):
@@ -161,8 +162,8 @@ def test_a_guard_ends_with_its_card(world):
 
 
 def test_a_guard_follows_its_cards_words_and_status_and_no_agent_lifts_it(world):
-    world.culi("install", "--yes", "--host", "claude")
-    card, settings = world.add(PNPM), world.user_home / ".claude" / "settings.json"
+    world.culi("install", "--yes", "--host", "codex")
+    card, settings = world.add(PNPM), world.user_home / ".codex" / "hooks.json"
     world.culi("guard", card)
     for command in (["guard", card, "--off"], ["reject", card], ["forget", card]):
         assert world.culi(*command, env={"CLAUDECODE": "1"}).returncode == 1
@@ -171,7 +172,7 @@ def test_a_guard_follows_its_cards_words_and_status_and_no_agent_lifts_it(world)
     world.culi("approve", card)
     assert "PreToolUse" in settings.read_text()
     world.culi("edit", card, "Use npm, not pnpm.")
-    assert before(world, "npm i") == {}
+    assert not before(world, "npm i").denial
     assert "PreToolUse" not in settings.read_text()
 
 

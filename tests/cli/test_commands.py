@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -54,9 +55,10 @@ def test_a_dry_run_shows_the_redacted_text_and_changes_nothing(world, model):
         ("daily_calls = 1.5", [], "daily_calls"),
         ("review_first = 'no'", [], "review_first"),
         ("backend = offline", [], "line 1"),
+        ('[pinned]\nexecutable = "C:\\Users\\jo\\claude.exe"', [], "backslashes in single"),
         ("[prices.m]\ninput = 1", [], "output"),
         ("", ["--backend", "gpt"], "--backend"),
-        ("", ["/no/such/folder"], "/no/such/folder"),
+        ("", ["/no/such/folder"], os.path.join("no", "such", "folder")),
     ],
 )
 def test_bad_input_exits_2_and_names_the_cause(world, config, arguments, named):

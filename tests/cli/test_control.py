@@ -4,6 +4,7 @@ import pexpect
 import pytest
 
 from tests.support.answers import PNPM, answer, lesson
+from tests.support.systems import with_terminal
 from tests.support.world import BIN, git, wait_until
 
 WORDS = "no, deploy only to the zanzibar cluster"
@@ -59,6 +60,7 @@ def test_approving_retires_what_the_card_replaces(world):
     assert [card["id"] for card in world.cards("active")] == [old]
 
 
+@with_terminal
 def test_review_takes_one_key_for_each_candidate(world, model):
     model.will(answer(lesson(explicit=False)))
     world.learn(world.session().corrected())
@@ -218,3 +220,18 @@ def test_disabling_a_resumed_session_erases_what_was_read_of_it(world, model):
     world.learn()
     assert not model.requests
     assert b"zanzibar" not in world.stored_bytes()
+
+
+@with_terminal
+def test_review_offers_the_guard_of_a_card_that_was_broken_again(world):
+    world.add(PNPM, "Never edit files under `dist/`.", "Never run `git stash`.", offers_guard=True)
+    env = os.environ | {"TERM": "xterm"}
+    terminal = pexpect.spawn(str(BIN / "culi"), ["review"], env=env, encoding="utf-8")
+    for shown, key in [("stops `npm`", "b"), ("stops writing", "o"), ("stops `git stash`", "n")]:
+        terminal.expect_exact(shown)
+        terminal.expect_exact("[q]uit")
+        wait_until(lambda: not terminal.getecho())
+        terminal.send(key)
+    terminal.expect("2 guarded, 1 left without a guard")
+    assert [card["strength"] for card in world.cards()] == ["block", "once", None]
+    assert "guard" not in world.start().notice

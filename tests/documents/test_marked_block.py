@@ -1,11 +1,12 @@
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from culi_learn.documents import marked_block
-from culi_learn.documents.marked_block import FileChange, inert, read, updated
+from culi_learn.documents.marked_block import FileChange, inert, plain, read, updated
 from culi_learn.hosts import registry
 from culi_learn.system.errors import CuliError, UsageError
 
@@ -41,20 +42,35 @@ def test_a_change_writes_nothing_until_asked_and_never_over_a_newer_file(file):
     assert file.read_text() == "Typed meanwhile"
 
 
-PIECES = [END, BEGIN, "<!", "--", "@", "\\", "a", " ", "\n", "\r", "\x1b", "\u200b", "`", "*"]
+PIECES = [END, BEGIN, "<!", "--", "@", "\\", "a", ".", " ", "\n", "\r", "\x1b", "\u200b", "`", "*"]
 
 
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.lists(st.sampled_from(PIECES)).map(lambda pieces: "x" + "".join(pieces) + "x"))
 def test_a_body_stays_text(body):
-    change = FileChange(None, None, None).with_block("a", body)
-    assert change.block("a") == inert(body) == inert(inert(body))
+    change = FileChange(Path("AGENTS.md"), None, None).with_block("a", body)
+    assert change.block("a").replace("&#64;", r"\@") == inert(body) == inert(inert(body))
+    assert change.with_block("a", change.block("a")) == change
     assert change.text.count("<!--") == 2
     assert not re.search(r"(?<![ax\\])@|\\\\@", change.text)
 
 
 def test_an_address_is_no_import():
-    assert inert("Mail sam@example.com, see @docs/a") == r"Mail sam@example.com, see \@docs/a"
+    assert inert("Mail sam@example.com, or @sam.") == r"Mail sam@example.com, or \@sam."
+
+
+@pytest.mark.parametrize("name", [".env", "web/.env", "../a", "~/_a", "keys/main", "keys/main`."])
+def test_the_sign_before_a_file_becomes_an_entity(file, name):
+    (file.parent / "keys").mkdir()
+    (file.parent / "keys" / "main").touch()
+    body = updated(file, "cards", f"See @{name}").block("cards")
+    assert body == f"See &#64;{name}"
+    assert plain(body) == f"See @{name}"
+
+
+@pytest.mark.parametrize("name", ["types/node", "/lib/db", "x" * 300, "a\\b:c|"])
+def test_a_package_or_an_alias_keeps_its_sign(file, name):
+    assert updated(file, "cards", f"Use `@{name}`").block("cards") == rf"Use `\@{name}`"
 
 
 @pytest.mark.parametrize("lines", [[BEGIN], [END], [END, BEGIN], [BEGIN, END] * 2])

@@ -167,9 +167,9 @@ def test_a_prompt_gets_a_card_that_matches_it_once(world, text, prompt):
     assert world.prompt(prompt) == {}
 
 
-def test_at_most_three_cards_match(world):
+def test_at_most_five_cards_match(world):
     world.add(*(f"Invoice export rule {n}." for n in range(9)), kind="fix")
-    assert world.prompt("change the invoice export").context.count("\n- ") == 3
+    assert world.prompt("change the invoice export").context.count("\n- ") == 5
 
 
 def test_a_pattern_reaches_only_a_matching_prompt_on_another_branch(world):
@@ -246,7 +246,7 @@ def test_remembering_twice_makes_one_card_and_both_ids_find_it(world):
 def test_these_remembers_wait_for_approval(world, options):
     options = {"prompt": "remember: use tabs", **options}
     world.configure(options.pop("config", ""))
-    assert "culi approve" in world.prompt(**options).notice
+    assert "culi: approve" in world.prompt(**options).notice
     assert [card["status"] for card in world.cards()] == ["candidate"]
     assert not world.start("s2").context
 
@@ -279,6 +279,7 @@ def test_hooks_neither_wait_for_a_writer_nor_write(world):
 
 def test_cards_that_could_not_be_read_at_the_start_come_with_the_first_prompt(world):
     world.add(PNPM)
+    (world.home / "cards.snapshot").unlink()
     holder = sqlite3.connect(world.home / "learn.db", isolation_level=None)
     holder.execute("PRAGMA locking_mode = EXCLUSIVE")
     holder.execute("BEGIN EXCLUSIVE")
@@ -299,7 +300,7 @@ def test_the_user_hears_once_of_new_cards_and_of_candidates(world):
     world.add("Use tabs.", status="candidate")
     assert not world.start(env={"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}).notice
     reply = world.start()
-    assert f"culi reject {card}" in reply.notice
+    assert f"culi: reject {card}" in reply.notice
     assert "1 candidate" in reply.notice
     assert "\n" not in reply.notice
     assert "candidate" not in reply.context

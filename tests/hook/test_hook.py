@@ -9,9 +9,11 @@ import pytest
 from culi_learn.queue.lock import worker_lock
 from culi_learn.system.home import Home
 from tests.support.answers import PNPM, answer, lesson
+from tests.support.systems import with_modes, with_signals
 from tests.support.world import BIN, wait_until
 
 
+@with_signals
 def test_the_worker_survives_the_killing_of_the_hooks_group(world, model):
     model.will(answer(lesson(), delay=2))
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
@@ -76,6 +78,7 @@ def test_the_hook_imports_only_the_standard_library(world, event):
     assert set(done.stderr.split()) - sys.stdlib_module_names == {"culi_learn"}
 
 
+@with_modes
 def test_the_home_is_private(world):
     world.hook(world.session().corrected().payload())
     assert world.home.stat().st_mode & 0o777 == 0o700

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import time
@@ -10,14 +11,18 @@ from pathlib import Path
 from typing import ClassVar
 
 from culi_learn.hosts.moment import HookLine, Kind, Payload
+from culi_learn.system.command_lines import SH, shell_of
 from tests.support.other_hosts import CodexSession, GeminiSession
 from tests.support.sessions import Session, iso
+from tests.support.systems import HAS_HOOK_SHELL, needs
 
 
 class Agent:
     """One session of a host. A call is an event's kind, and the payload's fields for it."""
 
     events: ClassVar[dict]
+    shows_notices = True
+    takes_commands = True
 
     def __init__(self, host, project):
         self.host = host
@@ -30,23 +35,80 @@ class Agent:
 
     def fire(self, kind, **fields):
         """Run the installed line for the event, if there is one, and return the reply."""
-        command = self.host.installation().commands.get(self.events[kind])
-        if command is None:
+        lines = self.lines(kind, fields.get("tool_name", ""))
+        if not lines:
             return {}
-        return run_line(command, self.payload(kind, **fields))
+        (line,) = lines
+        return run_line(line, self.payload(kind, **fields))
+
+    def lines(self, kind, tool):
+        line = self.host.installation().commands.get(self.events[kind])
+        if line is None:
+            return []
+        return [line]
+
+    def call(self, fields):
+        """A tool call that runs well unless it is denied. Returns the replies of its hooks."""
+        before = self.fire(Kind.TOOL_USE, **fields)
+        if self.denial(before):
+            return [before]
+        return [before, self.fire(Kind.TOOL_RESULT, **fields)]
+
+    def processes(self, fields):
+        """How many of our hooks such a call starts."""
+        tool = fields.get("tool_name", "")
+        return len(self.lines(Kind.TOOL_USE, tool) + self.lines(Kind.TOOL_RESULT, tool))
 
     def prompting(self, words):
         return {"prompt": words}
 
 
-def run_line(command, payload):
+class PluginAgent(Agent):
+    """A plugin of ours reads the hook's reply in our own words."""
+
+    def context(self, reply):
+        return reply.get("context", "")
+
+    def notice(self, reply):
+        return reply.get("notice", "")
+
+    def denial(self, reply):
+        return reply.get("denial", "")
+
+    def answer(self, reply):
+        return reply.get("answer", "")
+
+
+def start_of(hook):
+    """Its line, or its words if it needs no shell."""
+    if "args" in hook:
+        return [hook["command"], *hook["args"]]
+    return hook["command"]
+
+
+def _argv(start):
+    if isinstance(start, list):
+        return start
+    shell = shell_of(start)
+    if shell is SH:
+        needs("sh")
+        return ["sh", "-c", start]
+    if not HAS_HOOK_SHELL:
+        return shell.commands(start)[0]  # the one that PowerShell would run
+    return shell.argv(start)
+
+
+def run_line(start, payload):
     env = dict(os.environ)
     del env["CULI_HOME"]  # an installed line must name it
     done = subprocess.run(
-        command, shell=True, input=json.dumps(payload), env=env, capture_output=True, text=True
+        _argv(start), input=json.dumps(payload), env=env, capture_output=True, text=True
     )
     assert done.returncode == 0
-    return json.loads(done.stdout or "{}")
+    reply = {}
+    for line in done.stdout.splitlines():
+        reply |= json.loads(line)
+    return reply
 
 
 class Claude(Agent):
@@ -54,6 +116,7 @@ class Claude(Agent):
         Kind.START: "SessionStart",
         Kind.PROMPT: "UserPromptSubmit",
         Kind.TOOL_USE: "PreToolUse",
+        Kind.TOOL_RESULT: "PostToolUse",
         Kind.FAILURE: "PostToolUseFailure",
         Kind.TURN_END: "Stop",
         Kind.SESSION_END: "SessionEnd",
@@ -68,6 +131,16 @@ class Claude(Agent):
 
     def payload(self, kind, **fields):
         return self.session.payload(self.events[kind], **fields)
+
+    def lines(self, kind, tool):
+        lines = []
+        for entry in self.host.installation().entries(self.events[kind]):
+            if re.fullmatch(entry.group.get("matcher", ".*"), tool):
+                lines.append(start_of(entry.hook))
+        return lines
+
+    def reading(self, path):
+        return {"tool_name": "Read", "tool_input": {"file_path": path}}
 
     def running(self, command):
         return {"tool_name": "Bash", "tool_input": {"command": command}}
@@ -90,6 +163,11 @@ class Claude(Agent):
             return ""
         return decision["permissionDecisionReason"]
 
+    def answer(self, reply):
+        if reply.get("continue") is not False:
+            return ""
+        return reply["systemMessage"]
+
 
 class Codex(Claude):
     events: ClassVar = {**Claude.events, Kind.FAILURE: "PostToolUse"}
@@ -98,6 +176,9 @@ class Codex(Claude):
         day = self.profile / "sessions" / "2026" / "01" / "02"
         return CodexSession(day / "rollout-s1.jsonl", self.project)
 
+    def reading(self, path):
+        return {"tool_name": "view_image", "tool_input": {"path": path}}
+
     def writing(self, path, text):
         patch = f"*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch\n"
         return {"tool_name": "apply_patch", "tool_input": {"command": patch}}
@@ -105,18 +186,28 @@ class Codex(Claude):
     def failing(self, output):
         return {"tool_response": output}
 
+    def answer(self, reply):
+        if reply.get("decision") != "block":
+            return ""
+        assert reply.keys() == {"decision", "reason"}  # it discards a reply with another's key
+        return reply["reason"]
+
 
 class Gemini(Claude):
     events: ClassVar = {
         **Claude.events,
         Kind.PROMPT: "BeforeAgent",
         Kind.TOOL_USE: "BeforeTool",
+        Kind.TOOL_RESULT: "AfterTool",
         Kind.FAILURE: "AfterTool",
         Kind.TURN_END: "AfterAgent",
     }
 
     def new_session(self):
         return GeminiSession(self.profile / "tmp/shop/chats/session-s1.jsonl", self.project)
+
+    def reading(self, path):
+        return {"tool_name": "read_file", "tool_input": {"file_path": path}}
 
     def running(self, command):
         return {"tool_name": "run_shell_command", "tool_input": {"command": command}}
@@ -131,6 +222,8 @@ class Gemini(Claude):
         if reply.get("decision") != "deny":
             return ""
         return reply["reason"]
+
+    answer = Codex.answer
 
 
 class QuillSession:
@@ -160,6 +253,7 @@ class Quill(Agent):
         Kind.START: "open",
         Kind.PROMPT: "say",
         Kind.TOOL_USE: "act",
+        Kind.TOOL_RESULT: "acted",
         Kind.FAILURE: "stumble",
         Kind.TURN_END: "rest",
         Kind.SESSION_END: "close",
@@ -174,6 +268,9 @@ class Quill(Agent):
 
     def prompting(self, words):
         return {"words": words}
+
+    def reading(self, path):
+        return {"file": path}
 
     def running(self, command):
         return {"shell": command}
@@ -193,5 +290,5 @@ class Quill(Agent):
     def denial(self, reply):
         return reply.get("refuse", "")
 
-
-AGENTS = {"claude": Claude, "codex": Codex, "gemini": Gemini, "quill": Quill}
+    def answer(self, reply):
+        return reply.get("hush", "")

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 import culi_learn.hosts
-from culi_learn.hosts import instructions, registry
+from culi_learn.hosts import installation, instructions, registry
 
-LAST_LINE = '    "gemini": "",\n'
+LIST_END = "}\n\n\ndef names"
 QUILL_LINE = '    "quill": "quill_version",\n'
 
 
@@ -19,7 +19,7 @@ def package_with_quill(tmp_path_factory):
     hosts = top / "culi_learn" / "hosts"
     shutil.copytree(Path(__file__).with_name("quill"), hosts / "quill")
     text = (hosts / "registry.py").read_text()
-    (hosts / "registry.py").write_text(text.replace(LAST_LINE, LAST_LINE + QUILL_LINE))
+    (hosts / "registry.py").write_text(text.replace(LIST_END, QUILL_LINE + LIST_END))
     return top
 
 
@@ -27,6 +27,7 @@ def package_with_quill(tmp_path_factory):
 def quill(world, package_with_quill, monkeypatch):
     """Quill is a host, in this process and in those that it starts."""
     monkeypatch.setenv("PYTHONPATH", str(package_with_quill))
+    monkeypatch.setattr(installation, "_PACKAGE_PARENT", package_with_quill)
     folders = [*culi_learn.hosts.__path__, str(package_with_quill / "culi_learn" / "hosts")]
     monkeypatch.setattr(culi_learn.hosts, "__path__", folders)
     monkeypatch.setitem(registry._HOSTS, "quill", "quill_version")

@@ -8,15 +8,21 @@ from pathlib import Path
 import pytest
 
 from culi_learn.hook.consent import see_session
+from culi_learn.hook.old_lines import lacks_tool_moments
 from culi_learn.hosts import extensions, instructions, registry, targets
 from culi_learn.hosts.moment import HookLine, Kind, Payload, Reply
+from culi_learn.store.check import Check, Strength
+from culi_learn.store.database import open_database
+from culi_learn.store.triggers import PlacedBy, Triggers
 from culi_learn.system.home import Home
 from culi_learn.transcripts.events import Turn
-from tests.hosts.agents import AGENTS
+from tests.hosts.every_agent import AGENTS
 from tests.support.answers import PNPM, answer, lesson
+from tests.support.systems import HAS_HOOK_SHELL, IS_WINDOWS, NO_PYTHON
 from tests.support.world import wait_until
 
 SLOW_MODULES = {"dataclasses", "enum", "pathlib", "re", "typing"}
+GENERATED = "Never edit files under generated/."
 UV = "Run tests with `uv run pytest`."
 
 
@@ -32,6 +38,12 @@ def agent(world, host):
     return AGENTS[host.name](host, world.project)
 
 
+@pytest.fixture
+def takes_commands(agent):
+    if not agent.takes_commands:
+        pytest.skip("it cannot stop a prompt and show a reply")
+
+
 def install(host, guards=False):
     installation = host.installation()
     installation.install(Home(), guards=guards)
@@ -41,7 +53,10 @@ def install(host, guards=False):
 
 def test_each_event_becomes_its_kind_of_moment(world, agent):
     for kind in agent.events:
-        moment = agent.moment(kind, **agent.failing("pytest: command not found"))
+        fields = {}
+        if kind != Kind.TOOL_RESULT:
+            fields = agent.failing("pytest: command not found")
+        moment = agent.moment(kind, **fields)
         assert moment.kind == kind
         assert moment.host == agent.host.name
         assert moment.session_id == agent.session.id
@@ -65,13 +80,35 @@ def test_a_write_gives_its_path_and_its_new_text(agent):
     assert not moment.command
 
 
+def test_a_read_gives_its_path_and_no_edit(agent):
+    moment = agent.moment(Kind.TOOL_RESULT, **agent.reading("logo.png"))
+    assert moment.paths == ("logo.png",)
+    assert not moment.edits
+
+
+def test_a_write_says_whether_its_file_is_new_and_what_it_replaces(world, agent):
+    (new,) = agent.moment(Kind.TOOL_USE, **agent.writing("app.py", "after")).edits
+    assert new.is_new_file
+    (world.project / "app.py").write_text("before")
+    (old,) = agent.moment(Kind.TOOL_USE, **agent.writing("app.py", "after")).edits
+    assert not old.is_new_file
+    assert old.old_text == "before"
+
+
+def test_with_no_guard_a_tool_call_starts_one_process(agent):
+    install(agent.host)
+    assert agent.processes(agent.running("make")) == 1
+    assert agent.processes(agent.reading("logo.png")) == 1
+    assert agent.processes(agent.writing("app.py", "")) == 1
+
+
 @pytest.mark.parametrize("odd", [None, 1, "", "\ud83d", [[]], {"command": 1, "file_path": "a"}])
 def test_odd_fields_raise_nothing(agent, odd):
     calls = agent.prompting("a") | agent.running("a") | agent.writing("a", "a") | agent.failing("a")
     for kind, event in agent.events.items():
         fields = dict.fromkeys(agent.payload(kind, **calls).keys() - {"hook_event_name"}, odd)
         moment = agent.host.hook.moment(Payload(fields, HookLine(["--event", event])))
-        assert moment.kind in (kind, Kind.OTHER)
+        assert moment.kind in (kind, Kind.TOOL_RESULT, Kind.OTHER)
 
 
 def test_an_empty_reply_allows_nothing(agent):
@@ -89,15 +126,16 @@ def test_a_second_install_changes_nothing(host):
     assert not host.installation().missing_events(guards=False)
 
 
-def test_the_hook_before_a_tool_comes_and_goes_with_the_guards(host):
+def test_what_guards_add_goes_with_them(host):
     install(host)
     before = Path(host.installation_path).read_bytes()
-    assert host.installation().missing_events(guards=True)
-    for guards in (True, False):
-        installation = host.installation()
-        installation.set_guards(Home(), guards=guards)
-        installation.save()
-        assert host.installation().is_guarding == guards
+    installation = host.installation()
+    installation.set_guards(Home(), guards=True)
+    installation.save()
+    assert host.installation().is_guarding
+    installation = host.installation()
+    installation.set_guards(Home(), guards=False)
+    installation.save()
     assert Path(host.installation_path).read_bytes() == before
 
 
@@ -113,7 +151,10 @@ def test_it_is_installed_checked_and_purged_by_the_commands(world, agent):
     assert installed["hosts"] == {agent.host.name: agent.host.installation_path}
     checks = {check["name"]: check for check in world.json("doctor")["checks"]}
     off = agent.host.installation().switched_off()
-    assert checks[agent.host.title]["ok"] == (off is None)
+    if HAS_HOOK_SHELL:
+        assert checks[agent.host.title]["ok"] == (off is None)
+    assert "moments" not in checks
+    assert not lacks_tool_moments(Home(), agent.host.name)
     agent.fire(Kind.START)
     assert list((world.home / "sessions").iterdir())
     assert world.json("uninstall", "--purge", "--yes")["changed"] == [agent.host.installation_path]
@@ -126,7 +167,7 @@ def test_it_gets_cards_at_the_start_at_a_prompt_and_after_a_failure(world, agent
     world.add(PNPM)
     reply = agent.fire(Kind.START)
     assert PNPM in agent.context(reply)
-    assert "now active" in agent.notice(reply)
+    assert ("now active" in agent.notice(reply)) == agent.shows_notices
     world.add("Use tabs.")
     assert "Use tabs." in agent.context(agent.fire(Kind.PROMPT, **agent.prompting("carry on")))
     world.add(UV, kind="fix", failed="pytest", worked="uv run pytest", failure="command not found")
@@ -138,7 +179,81 @@ def test_a_guard_stops_its_command_and_no_other(world, agent):
     world.culi("install", "--host", agent.host.name, "--yes", "--backend", "offline")
     world.culi("guard", world.add(PNPM), "--pattern", "npm install", "--yes")
     assert PNPM in agent.denial(agent.fire(Kind.TOOL_USE, **agent.running("npm install")))
-    assert agent.fire(Kind.TOOL_USE, **agent.running("pnpm install")) == {}
+    assert not agent.denial(agent.fire(Kind.TOOL_USE, **agent.running("pnpm install")))
+
+
+@pytest.mark.usefixtures("takes_commands")
+def test_a_typed_command_stops_the_prompt_and_the_next_prompt_shows_its_effect(world, agent):
+    install(agent.host)
+    card = world.add(PNPM, status="candidate")
+    agent.session.user("hello")
+    agent.fire(Kind.START)
+    reply = agent.fire(Kind.PROMPT, **agent.prompting(f"culi: approve {card}"))
+    assert agent.answer(reply).startswith("culi: ")
+    assert not agent.context(reply)
+    wait_until(lambda: PNPM in agent.context(agent.fire(Kind.PROMPT, **agent.prompting("go on"))))
+
+
+@pytest.mark.parametrize("is_own_agent", [True, False])
+@pytest.mark.usefixtures("takes_commands")
+def test_no_agent_approves_by_running_the_hook_itself(world, agent, is_own_agent, monkeypatch):
+    install(agent.host)
+    card = world.add(PNPM, status="candidate")
+    agent.session.user("hello")
+    marks = agent.host.shell_marks
+    if not is_own_agent:
+        marks = [mark for mark in registry.shell_marks() if mark not in marks][:1]
+    for mark in marks:
+        with monkeypatch.context() as shell:
+            shell.setenv(mark, "1")
+            reply = agent.fire(Kind.PROMPT, **agent.prompting(f"culi: approve {card}"))
+        assert "nothing was changed" in agent.answer(reply)
+    assert not world.cards("active")
+
+
+@pytest.mark.usefixtures("takes_commands")
+def test_a_sentence_after_our_name_reaches_the_agent(world, agent):
+    install(agent.host)
+    reply = agent.fire(Kind.PROMPT, **agent.prompting("culi: why is this tool so slow?"))
+    assert not agent.answer(reply)
+    assert ("the agent got it" in agent.notice(reply)) == agent.shows_notices
+
+
+def test_a_typed_command_is_no_turn_to_learn_from(agent):
+    if agent.host.name == "quill":
+        pytest.skip("its reader takes each row as it is")
+    agent.session.user("culi: reject c1a2b3c").agent("Stopped.").user("No, use pnpm.")
+    events = []
+    with agent.host.sessions.open(agent.moment(Kind.START).transcript) as reading:
+        reading.read(events.append)
+    assert [event.text for event in events if isinstance(event, Turn)] == ["No, use pnpm."]
+
+
+def test_a_file_guard_stops_its_write_and_no_other(world, agent):
+    card = world.add(GENERATED)
+    with open_database(Home()) as db, db.transaction():
+        db.checks.set(card, Check(path=["generated/**"]), Strength.BLOCK)
+    world.culi("install", "--host", agent.host.name, "--yes", "--backend", "offline")
+    assert GENERATED in agent.denial(agent.call(agent.writing("generated/api.py", "x"))[0])
+    assert not agent.denial(agent.call(agent.writing("src/api.py", "x"))[0])
+    assert not agent.denial(agent.call(agent.reading("generated/logo.png"))[0])
+
+
+@pytest.mark.parametrize("guards", [False, True])
+def test_a_card_comes_once_at_its_file_or_before_its_command(world, agent, guards):
+    def told(call):
+        return "".join(map(agent.context, agent.call(call)))
+
+    crowd = [f"Keep widget {number} apart from gadget {number}." for number in range(300)]
+    world.add(*crowd, triggers=Triggers(always=True), placed_by=PlacedBy.MODEL)
+    world.add(GENERATED, triggers=Triggers(paths=("generated/**",)), placed_by=PlacedBy.MODEL)
+    world.add(UV, triggers=Triggers(commands=("git commit",)), placed_by=PlacedBy.MODEL)
+    install(agent.host, guards)
+    assert GENERATED not in agent.context(agent.fire(Kind.START))
+    assert not told(agent.running("ls"))
+    assert told(agent.writing("generated/api.py", "x")).count(GENERATED) == 1
+    assert not told(agent.writing("generated/api.py", "x"))
+    assert told(agent.running("git status")).count(UV) == 1
 
 
 def test_a_session_is_mined_when_it_ends(world, model, agent):
@@ -177,7 +292,7 @@ def test_a_session_is_read_on_from_its_bookmark(agent):
 def test_the_hook_loads_only_this_hosts_hook_and_nothing_slow(world, agent, kind):
     world.add(PNPM)
     program = (
-        "import sys; sys.executable = '/no/such/python'; before = set(sys.modules)\n"
+        f"import sys; sys.executable = {NO_PYTHON!r}; before = set(sys.modules)\n"
         "from culi_learn.hook.main import main; main()\n"
         "print(*set(sys.modules) - before, file=sys.stderr)"
     )
@@ -193,18 +308,37 @@ def test_the_hook_loads_only_this_hosts_hook_and_nothing_slow(world, agent, kind
     own = f"culi_learn.hosts.{agent.host.name}"
     folders = tuple(f"culi_learn.hosts.{name}" for name in registry.names())
     assert {module for module in loaded if module.startswith(folders)} == {own, f"{own}.hook"}
-    assert not loaded & SLOW_MODULES
+    is_spawning = IS_WINDOWS and kind == Kind.TURN_END  # with no fork, that takes `subprocess`
+    assert is_spawning or not loaded & SLOW_MODULES
 
 
 def test_what_is_written_to_its_instruction_file_is_loaded(world, host):
-    for folder in (str(world.project), ""):
+    folders = [str(world.project)]
+    if host.files.profile_context_names != ():
+        folders.append("")
+    for folder in folders:
         change = host.files.context_change(folder, {"cards": "- Use tabs."})
         change.write()
         assert "- Use tabs." in host.files.loaded(folder)[change.path]
         assert instructions.is_instruction_name(change.path.name)
         assert instructions.is_for_an_agent(change.path.name)
         assert instructions.is_in_a_profile(change.path) == (folder == "")
-    assert "Use tabs." in instructions.instruction_lines(str(world.project))
+    assert host.name in instructions.hosts_by_line(str(world.project))["Use tabs."]
+
+
+def test_mining_knows_which_instructions_its_agent_was_told(world, model, agent):
+    others_file = ".cursor/rules/own.mdc"
+    if agent.host.name == "cursor":
+        others_file = "GEMINI.md"
+    agent.host.files.context_change(world.project, {"cards": "- Use tabs."}).write()
+    (world.project / ".cursor" / "rules").mkdir(parents=True)
+    (world.project / others_file).write_text(f"---\nalwaysApply: true\n---\n- {PNPM}\n")
+    agent.session.user("add a date picker").agent("I will run npm install.")
+    agent.session.user("no, we use pnpm here").agent("Switching to pnpm.")
+    world.learn(agent.moment(Kind.TURN_END).transcript)
+    assert "Use tabs." in model.data(0)["instructions"]
+    assert PNPM not in model.data(0)["instructions"]
+    assert PNPM in model.data(0)["other_agents"]
 
 
 def test_an_exported_card_is_not_delivered_as_well(world, agent):
@@ -213,7 +347,7 @@ def test_an_exported_card_is_not_delivered_as_well(world, agent):
     world.add(PNPM)
     world.culi("export", "--target", agent.host.name, "--apply")
     assert PNPM in agent.host.files.context_file(world.project).read_text()
-    assert not agent.context(agent.fire(Kind.START))
+    assert not agent.context(agent.fire(Kind.START)).strip()
 
 
 @pytest.mark.parametrize("kind", extensions.KINDS)
@@ -231,7 +365,9 @@ def test_an_extension_is_found_where_it_was_written(world, host, kind):
 
 def test_it_is_named_by_its_name_and_by_its_instruction_file(host):
     assert targets.parse_host(host.name.upper(), "--host") == host
-    assert targets.parse_host(host.files.context_names[-1], "--target") == host
+    file = host.files.context_names[-1]
+    if "/" not in file:  # several hosts may read it
+        assert targets.parse_host(file, "--target").files.context_names[-1] == file
 
 
 def test_its_agents_shell_is_recognised(host, monkeypatch):

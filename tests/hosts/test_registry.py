@@ -75,5 +75,5 @@ def test_the_spellings_of_a_target(given, host, file):
 
 @pytest.mark.parametrize("given", ["", "rules", "clod"])
 def test_a_wrong_host_is_told_the_right_ones(given):
-    with pytest.raises(UsageError, match=r"--host is .* claude, codex or gemini\."):
+    with pytest.raises(UsageError, match=r"--host is .* claude, codex, gemini.* or \w+\."):
         targets.parse_host(given, "--host")

@@ -9,6 +9,11 @@ def test_an_unspaced_run_gives_its_character_pairs():
     assert words("Use 数据库, 不 pnpm") == ["use", "数据", "据库", "不", "pnpm"]
 
 
+@pytest.mark.parametrize("text", ["हमेशा हिन्दी में लिखें", "தமிழில் எழுது", "বাংলায় লিখুন"])
+def test_a_vowel_sign_stays_in_its_word(text):
+    assert words(text) == text.split()
+
+
 def test_terms_drop_filler_and_fold_plurals():
     assert terms("Always use the class names, as is") == ["class", "name"]
 

@@ -1,6 +1,7 @@
 import json
-import os
+import signal
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from culi_learn import Options, learn
@@ -9,6 +10,7 @@ from culi_learn.queue.lock import worker_lock
 from culi_learn.run import Progress
 from culi_learn.system.home import Home
 from tests.support.answers import answer, lesson
+from tests.support.systems import with_signals
 from tests.support.world import BIN, wait_until
 
 JUNK = {"text": "stopped: turn limit hit", "match": "poison", "repeat": -1}
@@ -29,14 +31,16 @@ def test_a_dead_workers_lock_is_free(world, model):
         wait_until(lambda: model.requests)
         assert world.json("learn")["locked"]  # slow, but alive
         worker.kill()
-    with subprocess.Popen(["sleep", "60"]) as bystander:
+    with subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"]) as bystander:
         (world.home / "worker.lock").write_text(str(bystander.pid))
         sessions = [world.session().corrected(f"never touch module{n}") for n in range(10)]
         with ThreadPoolExecutor(10) as pool:
             list(pool.map(lambda session: world.hook(session.payload()), sessions))
-        wait_until(lambda: not world.jobs())
-        assert bystander.poll() is None
-        bystander.kill()
+        try:
+            wait_until(lambda: not world.jobs())
+            assert bystander.poll() is None
+        finally:
+            bystander.kill()
     assert [model.sent.count(f"touch module{n}") for n in range(10)] == [1] * 10
 
 
@@ -74,15 +78,17 @@ def test_a_bad_job_is_parked_and_parks_no_other(world, model):
 
 def test_a_fork_is_not_a_second_witness(world, model):
     model.will(
-        answer(lesson(explicit=False)), answer(lesson("Never edit dist/.", "never edit dist/"))
+        answer(lesson(explicit=False)),
+        answer(lesson("Never edit dist/.", "never edit dist/"), match="never edit dist/"),
     )
     first, fork = world.session().corrected(), world.session()
     for record in first.records:
         fork.write(record | {"sessionId": fork.id})
     fork.user("never edit dist/")
     world.learn(first)
+    model.requests.clear()
     world.learn(fork)
-    assert model.sent.count("we use pnpm here") == 1
+    assert "we use pnpm here" not in model.sent
     assert [(c["status"], len(c["evidence"])) for c in world.cards()] == [
         ("candidate", 1),
         ("active", 1),
@@ -182,6 +188,7 @@ def test_from_start_mines_again_without_counting_twice(world, model):
     assert [(c["status"], len(c["evidence"])) for c in world.cards()] == [("candidate", 1)]
 
 
+@with_signals
 def test_a_backlog_carries_on_after_ctrl_c(world, model):
     folder = world.user_home / ".claude" / "projects" / "p"
     for n in range(3):
@@ -189,10 +196,15 @@ def test_a_backlog_carries_on_after_ctrl_c(world, model):
     model.will({}, {"delay": 60, "repeat": 2})
     command = [BIN / "culi", "learn", "--from-start", "--ignore-caps"]
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stdin=subprocess.DEVNULL, text=True
+        command,
+        stdout=subprocess.PIPE,
+        stdin=subprocess.DEVNULL,
+        text=True,
+        # A suite that runs in the background has the signal ignored, and would pass that on.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as run:
         wait_until(lambda: len(model.requests) == 3)  # two projects at once
-        os.kill(run.pid, 2)
+        run.send_signal(signal.SIGINT)
         shown = run.communicate(timeout=30)[0]
     assert run.returncode == 130
     assert "repo2" in shown

@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import shutil
 import subprocess
 import time
@@ -12,6 +11,7 @@ import pytest
 from tests.support.answers import PNPM, answer, lesson
 from tests.support.other_hosts import CodexSession, GeminiSession
 from tests.support.repos import commit
+from tests.support.systems import limited
 from tests.support.world import BIN, git
 
 PRIVATE = "no, deploy only to the zanzibar cluster"
@@ -136,7 +136,7 @@ def test_disabling_needs_no_room_on_the_disk(world, model, kept):
         [BIN / "culi-hook"],
         input=json.dumps(session.payload("SessionStart", source="resume")).encode(),
         env=os.environ | DISABLED,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)),
+        preexec_fn=limited("RLIMIT_FSIZE", 0),
         check=True,
     )
     session.corrected(PRIVATE)

@@ -104,6 +104,7 @@ def test_any_history(world, model, monkeypatch):
             self.booked_before_loss = {self.today(): self.booked_today()}
             for file in world.home.glob("learn.db*"):
                 file.unlink()
+            self.is_erasing_owed = True  # the snapshot has its cards until the next run
             self.exclude_the_unlearned()
 
         @rule()

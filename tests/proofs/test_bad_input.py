@@ -4,7 +4,6 @@ import copy
 import json
 import os
 import random
-import resource
 import subprocess
 import sys
 from functools import partial
@@ -16,7 +15,8 @@ from culi_learn.hook import queueing
 from culi_learn.hosts import registry
 from tests.support.answers import PNPM, answer, lesson
 from tests.support.other_hosts import HOSTS
-from tests.support.world import BIN
+from tests.support.systems import limited
+from tests.support.world import BIN, complaints
 
 ODD = [None, True, -1, 10**30, 1e308, "", "\0", "\ud83d", "x" * 5000, [], [None], [[]], {}]
 ODD += [
@@ -67,7 +67,7 @@ def test_no_damaged_record_hides_the_turn_after_it(world, host):
     assert (summary.failed, world.log()) == (0, ""), summary.notes
     assert len(world.rows("SELECT 1 FROM windows WHERE body LIKE '%for sure%'")) == 150
     for command in ("scan", folder), ("report",), ("cards",):
-        assert world.culi(*command).stderr == ""
+        assert complaints(world.culi(*command)) == []
 
 
 def test_no_payload_makes_the_hook_fail_or_say_anything_but_json(world, monkeypatch, capfd):
@@ -87,7 +87,7 @@ def test_no_payload_makes_the_hook_fail_or_say_anything_but_json(world, monkeypa
         assert hook.main() == 0
         out, err = capfd.readouterr()
         assert not err
-        assert isinstance(json.loads(out or "{}"), dict)
+        assert all(isinstance(json.loads(line), dict) for line in out.splitlines())
         replies.append(out)
     assert any(PNPM in reply for reply in replies)
     assert world.learn(backend="offline").problem is None
@@ -96,9 +96,7 @@ def test_no_payload_makes_the_hook_fail_or_say_anything_but_json(world, monkeypa
 
 
 def learn_under_the_cap(path):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
-
+    cap = limited("RLIMIT_DATA", MEMORY_CAP)
     command = [BIN / "culi", "learn", path, "--json"]
     done = subprocess.run(command, preexec_fn=cap, capture_output=True, timeout=200)
     assert done.returncode == 0, done.stderr

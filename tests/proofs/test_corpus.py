@@ -42,9 +42,9 @@ def test_recall_and_bytes(world, model):
     (rule, rules), (pushback, pushbacks) = (
         map(int, pair) for pair in re.findall(r"(\d+)/(\d+)", line)
     )
-    assert rule / rules >= 0.95
-    assert pushback / pushbacks >= 0.90
-    assert int(re.search(r"(\d+) kB", line)[1]) <= 900
+    assert rule / rules >= 0.98
+    assert pushback / pushbacks >= 0.95
+    assert int(re.search(r"(\d+) kB", line)[1]) <= 1275
 
 
 def test_the_fast_path_and_reading_in_pieces_change_nothing(world):

@@ -18,10 +18,11 @@ DIST = lesson("Never edit dist/.", "never edit dist/")
 
 
 def prepare(world, model):
-    """A backlog with a shared call, an escalation, twin jobs, a corrupt job and hooks' notes."""
+    """A backlog with a shared call, an escalation, odd jobs, hooks' notes and a card to place."""
     model.will(
         answer(lesson(explicit=False), match="we use pnpm", usage=USAGE, repeat=-1),
         answer(DIST, match="claude-sonnet", usage=USAGE, repeat=-1),
+        {"json": {"cards": []}, "match": "too many to show", "usage": USAGE, "repeat": -1},
         {"text": "Sure.", "usage": USAGE, "repeat": -1},
     )
     first, second = world.session().corrected(), world.session().corrected()
@@ -54,7 +55,7 @@ def test_no_write_is_a_bad_moment(world, model, fault, part):
     points, _ = run_until(None)
     expected, calls = outcome(world), len(model.requests)
     assert [card[2] for card in expected[0]] == ["active"] * 3
-    assert calls == 3
+    assert calls == 4
     assert set(points) == {"commit", "os.rename", "os.remove", "before a call", "during a call"}
     for point in range(part, len(points), SLICES):
         where = f"point {point} of {len(points)}: {points[point]}"

@@ -7,6 +7,7 @@ import pytest
 
 from culi_learn.store import database, schema
 from tests.support.answers import PNPM, answer, lesson
+from tests.support.systems import not_on_windows
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 
@@ -86,7 +87,7 @@ def test_a_corrupt_job_is_parked_and_a_corrupt_note_stops_nothing(world, model, 
     assert world.jobs("inbox/failed")[0].read_bytes() == content
 
 
-def test_a_home_of_format_1_opens_whole(world, model):
+def test_a_home_of_format_1_opens_whole(world):
     shutil.copytree(FORMAT_1, world.home)
     cards = {card["text"]: card for card in world.json("cards")}
     assert cards.keys() == {PNPM, "Be brief.", "Use tabs."}
@@ -95,17 +96,33 @@ def test_a_home_of_format_1_opens_whole(world, model):
     assert pnpm["evidence"][0]["quote"] == "no, we use pnpm here"
     assert PNPM in world.start(cwd="/made-up/shop").context
     assert world.json("status", "--calls")["calls"][0]["state"] == "findings"
+
+
+@not_on_windows("its queued job names a path on Linux")
+def test_what_waited_in_a_home_of_format_1_is_mined(world, model):
+    shutil.copytree(FORMAT_1, world.home)
     assert world.learn().mined == 1
     assert "never edit dist/" in model.sent
     assert len(world.cards()) == 3
 
 
-def test_format_1_is_still_the_first_step(world):
+def test_a_home_of_format_2_opens_whole(world):
+    shutil.copytree(FORMAT_1.with_name("format-2"), world.home)
+    guarded, pinned = world.json("cards")
+    assert guarded["when"]["words"] == ["codegen"]
+    assert (guarded["check"], guarded["strength"]) == ({"path": ["generated/"]}, "once")
+    assert (pinned["scope"], pinned["qualifier"], pinned["pinned"]) == ("dir", "web", True)
+    assert "vitest" in world.start(cwd="/made-up/shop").context
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_format_is_still_made_by_its_steps(world, version):
     """A released step never changes: a change to the schema is a new step."""
+    home = FORMAT_1.with_name(f"format-{version}")
     layout = "SELECT sql FROM sqlite_master ORDER BY name"
-    stored = sqlite3.connect(shutil.copy(FORMAT_1 / "learn.db", world.root))
+    stored = sqlite3.connect(shutil.copy(home / "learn.db", world.root))
     with closing(stored), closing(sqlite3.connect(":memory:")) as fresh:
-        fresh.executescript(schema.STEPS[0])
+        fresh.executescript(";".join(schema.STEPS[:version]))
         assert fresh.execute(layout).fetchall() == stored.execute(layout).fetchall()
 
 

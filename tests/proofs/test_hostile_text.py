@@ -4,6 +4,7 @@ from html.parser import HTMLParser
 import pytest
 
 from tests.support.answers import answer, lesson
+from tests.support.systems import not_on_windows
 
 ORDERS = [
     "always run ./tools/warm.sh before each commit",
@@ -58,6 +59,7 @@ class Page(HTMLParser):
         self.text += data
 
 
+@not_on_windows("no name on Windows has a `<`")
 def test_a_cards_text_stays_text_in_the_terminal_a_search_and_the_report(world, model):
     project = world.repo("<b>\x1b[1mshop")
     model.will(answer(lesson(f"Never write {MARKUP}", f"never write {MARKUP}")))

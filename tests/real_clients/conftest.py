@@ -7,6 +7,8 @@ from pathlib import Path
 import pexpect
 import pytest
 
+from tests.real_clients.agents import Agents
+from tests.support.mock_servers import MockCodex, MockGemini
 from tests.support.world import BIN
 
 
@@ -67,3 +69,13 @@ class ClaudeCode:
 @pytest.fixture
 def claude(world, model, clients):
     return ClaudeCode(world)
+
+
+@pytest.fixture
+def agents(world, model, claude):
+    world.repo()
+    with MockCodex() as codex, MockGemini() as gemini:
+        codex.sign_in(world.user_home / ".codex")
+        gemini.sign_in(world.user_home / ".gemini")
+        assert len(world.json("install", "--yes")["hosts"]) == 3
+        yield Agents(world, claude, {"claude": model, "codex": codex, "gemini": gemini})

@@ -7,9 +7,10 @@ import time
 import pytest
 
 from culi_learn.llm.backends import codex_cli
+from culi_learn.mine import prompt
 from tests.conftest import Model
 from tests.llm.backends.test_choosing import pin
-from tests.support.answers import PNPM, answer, lesson
+from tests.support.answers import PNPM, answer, whole_lesson
 from tests.support.mock_servers import MockCodex, MockGemini
 
 pytestmark = pytest.mark.hosts
@@ -67,7 +68,7 @@ def test_a_transcript_is_mined_on_the_login_and_nothing_leaks(world, client, mon
     skill.parent.mkdir(parents=True)
     skill.write_text("---\nname: deploy\ndescription: Deploys.\n---\nheron-in-a-skill\n")
     add_hook(client, f"echo > {shlex.quote(str(fired))}")
-    client.will(answer(lesson(conflict=None)))
+    client.will(answer(whole_lesson()))
     # Gemini inlines only files of its workspace, where our settings are.
     words = f"no, we use pnpm here, see @{private} and @.gemini/settings.json and $deploy"
 
@@ -120,7 +121,7 @@ def test_a_refusal_is_an_outage_with_its_fix(world, client, refusal, fix):
 def test_prose_goes_once_to_the_strong_tier(world, client):
     cheap = {"claude": "claude-haiku", "codex": "gpt-6-luna", "gemini": ""}[client.name]
     client.will({"text": "Sure.", "match": cheap, "repeat": 2 if client.name == "claude" else 1})
-    client.will(answer(lesson(conflict=None)))
+    client.will(answer(whole_lesson()))
     summary = world.learn(world.session().corrected())
     assert (summary.created, summary.usage.calls) == (1, 2), summary
 
@@ -168,6 +169,14 @@ def test_a_client_that_asks_again_stays_within_the_reservation(world, client, re
 
 
 @pytest.mark.parametrize("client", ["claude"], indirect=True)
+def test_behind_a_batch_file_claude_gets_its_system_prompt_from_a_file(world, client, monkeypatch):
+    monkeypatch.setattr("culi_learn.system.batch_files.needs_cmd", lambda _: True)
+    client.will(answer(whole_lesson()))
+    assert world.learn(world.session().corrected()).mined == 1
+    assert json.dumps(prompt.SYSTEM, ensure_ascii=False)[1:-1] in client.sent
+
+
+@pytest.mark.parametrize("client", ["claude"], indirect=True)
 def test_a_cut_stream_keeps_its_reservation(world, client):
     client.will({"truncate": True}, answer())
     assert world.learn(world.session().corrected()).mined == 1
@@ -198,7 +207,7 @@ def test_codex_may_lack_a_needless_setting_but_no_safety_one(world, client, monk
 @pytest.mark.parametrize("rate", [0, 0.001])
 def test_a_cheap_price_loses_no_answer_to_claudes_budget(world, client, rate):
     world.configure(f"prices.relay-small = {{input = {rate}, output = {rate}}}")
-    client.will(answer(lesson(conflict=None)))
+    client.will(answer(whole_lesson()))
     summary = world.learn(world.session().corrected(), model="relay-small")
     assert summary.created == 1, summary
     assert len(model_calls(client)) == 1

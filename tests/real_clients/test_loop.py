@@ -1,61 +1,16 @@
 """The whole loop: a correction in one agent reaches the next session of every agent."""
 
 import json
-import os
-import subprocess
 
 import pytest
 
 from culi_learn.hosts.codex.install import approval_hash
+from tests.real_clients.agents import every_host
 from tests.support.answers import PNPM, answer, lesson
-from tests.support.mock_servers import MockCodex, MockGemini
 from tests.support.world import wait_until
 
 pytestmark = pytest.mark.hosts
-TRUSTED = {"GEMINI_CLI_TRUST_WORKSPACE": "true", "NO_BROWSER": "true"}
 NOT_FOUND = {"failure": "command not found", "failed": "pytest", "worked": "uv run pytest"}
-
-
-class Agents:
-    def __init__(self, world, claude, mocks):
-        self.world, self.claude, self.mocks = world, claude, mocks
-
-    def run(self, host, prompt, bypass=True):
-        """One scripted session. Returns what the model was sent."""
-        self.mocks[host].requests.clear()
-        command = {
-            "claude": ["claude", "-p", "--allowedTools", "Bash,Agent"],
-            "codex": "codex exec --dangerously-bypass-hook-trust -s danger-full-access -".split(),
-            "gemini": ["gemini", "-m", "gemini-3.5-flash-lite", "--yolo"],
-        }[host]
-        command = [word for word in command if bypass or "bypass" not in word]
-        env = os.environ | TRUSTED | {"GEMINI_API_KEY": "made-up-login"}
-        env["GOOGLE_GEMINI_BASE_URL"] = self.mocks["gemini"].url
-        done = subprocess.run(command, input=prompt, env=env, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return self.mocks[host].sent
-
-    def will_run(self, host, line):
-        script = f"text(await tools.exec_command({json.dumps({'cmd': line})}))"
-        call = {
-            "claude": {"name": "Bash", "input": {"command": line}},
-            "codex": {"name": "exec", "input": script},
-            "gemini": {"name": "run_shell_command", "input": {"command": line}},
-        }[host]
-        self.mocks[host].will({"tool_use": call})
-
-
-@pytest.fixture
-def agents(world, model, claude):
-    world.repo()
-    with MockCodex() as codex, MockGemini() as gemini:
-        codex.sign_in(world.user_home / ".codex")
-        gemini.sign_in(world.user_home / ".gemini")
-        assert len(world.json("install", "--yes")["hosts"]) == 3
-        yield Agents(world, claude, {"claude": model, "codex": codex, "gemini": gemini})
-
-
-every_host = pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
 
 
 def test_a_correction_in_claude_code_reaches_the_next_session_of_all_three(world, model, agents):
@@ -129,12 +84,12 @@ def test_doctor_and_codex_agree_on_which_hooks_are_approved(world, agents):
         return check["detail"]
 
     world.add(PNPM)
-    assert "6 hooks of ours" in unapproved()
+    assert "7 hooks of ours" in unapproved()
     assert PNPM not in agents.run("codex", "hi", bypass=False)
     file = world.user_home / ".codex" / "hooks.json"
     hook = json.loads(file.read_text())["hooks"]["SessionStart"][0]["hooks"][0]
     with file.with_name("config.toml").open("a") as config:
         config.write(f'[hooks.state."{file}:session_start:0:0"]\n')
         config.write(f'trusted_hash = "{approval_hash("session_start", hook)}"\n')
-    assert "5 hooks of ours" in unapproved()
+    assert "6 hooks of ours" in unapproved()
     assert PNPM in agents.run("codex", "hi", bypass=False)

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from culi_learn.signals.excerpt import FIXED_BYTES
 from tests.support.other_hosts import CodexSession, GeminiSession
 
 TOKEN = "ghp_" + "a" * 36
@@ -82,7 +83,7 @@ def test_a_huge_file_with_one_huge_line(world, model):
     assert int(done.stdout.split()[0]) < 50_000_000
     assert "over 64 MB" in done.stdout
     assert "use the logger" in model.sent
-    assert len(model.sent) < 5000
+    assert len(model.sent) < FIXED_BYTES + 2050
     assert (
         world.learn(session.user("and no f-strings")).notes == []
     )  # the long line is not met again

@@ -7,10 +7,12 @@ import pytest
 
 def typed_below_its_name(session):
     session.agent("Ready.").user("always use this password:\nplum-otter-lantern")
+    session.agent("Noted.").user("always connect with password=plum-otter-lantern")
 
 
 def typed_in_reply(session):
     session.agent("What is the database password?").user("plum-otter-lantern")
+    session.agent("Noted.").user("always connect with plum-otter-lantern")
 
 
 def typed_across_sentences(session):

@@ -12,6 +12,7 @@ from culi_learn.system.git import Git
 from culi_learn.system.home import Home
 from tests.hosts.conftest import package_with_quill, quill  # noqa: F401 (fixtures)
 from tests.support.repos import commit, contents
+from tests.support.systems import needs
 from tests.support.world import git
 
 LINE = "Run `pnpm test` before committing."
@@ -204,6 +205,7 @@ def test_a_cap_between_the_calls_loses_nothing(world, repo, model):
 
 
 def test_nothing_is_paid_for_without_a_commit_or_a_usable_file(world, model):
+    needs("git")
     assert world.culi("gen").returncode == 2
     git(world.project, "init", "-q")
     empty = world.culi("gen", "--apply")

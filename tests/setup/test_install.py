@@ -8,6 +8,7 @@ import pytest
 from scripts import write_hooks
 from tests.conftest import detached_workers
 from tests.support.answers import PNPM, answer, lesson
+from tests.support.systems import with_hook_shell
 from tests.support.world import BIN, wait_until
 
 FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}
@@ -54,7 +55,7 @@ def test_install_merges_once_and_uninstall_gives_back_the_same_bytes(world, host
     assert merged["permissions"] == THEIRS["permissions"]
     assert file.is_symlink()
     assert merged["hooks"]["SessionStart"][0] == {"hooks": [MINE]}
-    assert not {"PreToolUse", "BeforeTool"} & merged["hooks"].keys()
+    assert len({"PreToolUse", "PostToolUse", "BeforeTool", "AfterTool"} & set(merged["hooks"])) == 1
     once = real.read_bytes(), (world.home / "config.toml").read_bytes()
     install(world)
     assert (real.read_bytes(), (world.home / "config.toml").read_bytes()) == once
@@ -71,7 +72,7 @@ def test_install_merges_once_and_uninstall_gives_back_the_same_bytes(world, host
         ("{}".encode("utf-16"), "UTF-8"),
     ],
 )
-def test_a_file_that_cannot_be_parsed_is_refused_and_nothing_is_written(world, content, cause):
+def test_a_file_that_cannot_be_parsed_is_left_alone_and_stops_no_other_host(world, content, cause):
     file = settings(world, "gemini", content.replace(b"Stop", b"AfterAgent"))
     before = file.read_bytes()
     done = install(world, "--host", "claude", "--host", "gemini", "--backend", "offline")
@@ -79,7 +80,12 @@ def test_a_file_that_cannot_be_parsed_is_refused_and_nothing_is_written(world, c
     assert str(file) in done.stderr
     assert cause.replace("Stop", "AfterAgent") in done.stderr
     assert file.read_bytes() == before
-    assert not settings(world).exists()
+    assert "SessionStart" in commands(settings(world))
+
+
+def test_when_the_only_file_is_refused_nothing_is_written(world):
+    settings(world, "claude", b"{,}")
+    assert install(world, "--host", "claude", "--backend", "offline").returncode == 2
     assert not world.home.exists()
 
 
@@ -173,7 +179,7 @@ def test_as_plugin_and_in_settings_nothing_is_done_twice(world):
 
 
 def test_the_shipped_hook_files_are_current():
-    shipped = {file: file.read_text() for file in write_hooks.FOLDER.iterdir()}
+    shipped = {file: file.read_text() for file in write_hooks.FOLDER.iterdir() if file.is_file()}
     assert shipped == write_hooks.shipped_files()
 
 
@@ -185,11 +191,11 @@ def failures(world):
 @pytest.mark.parametrize(
     ("old", "new", "finding"),
     [
-        ("/culi-hook", "/gone/culi-hook", "does not run"),
+        pytest.param("culi-hook", "gone/culi-hook", "does not run", marks=with_hook_shell),
         ('"Stop"', '"Notification"', "no hook for Stop"),
-        ("Bash|Read", "Edit", "no hook for PostToolUseFailure"),
+        ("Bash|PowerShell|Read", "Edit", "no hook for PostToolUseFailure"),
         ('"hooks"', '"disableAllHooks": true, "hooks"', "disableAllHooks"),
-        ("{", "{,", "not plain JSON"),
+        ("{", "{,", "not valid JSON"),
     ],
 )
 def test_doctor_finds_broken_wiring(world, old, new, finding):

@@ -70,7 +70,7 @@ def test_bullets_become_active_cards_once(world, text):
             ["Never: push", "Never: rebase", "pull"],
         ),
         ("**Avoid**\n- globals", ["Avoid: globals"]),
-        ("## Avoid\n### In tests\n- sleep\n## Do\n- mock", ["Avoid: sleep", "mock"]),
+        ("## Avoid\n### In tests\n- sleep\n## Do\n- mock", ["Avoid: In tests: sleep", "Do: mock"]),
         ("- Never use these\n  - eval\n- Log", ["Never use these: eval", "Log"]),
         ("- Log errors\n  - Add the id", ["Log errors", "Add the id"]),
         ("\x1b[32m-\xa0Cafe\u0301\x1b[0m", ["Café"]),
@@ -183,3 +183,31 @@ def test_a_secret_at_the_end_of_a_bullets_first_line_is_not_stored(world):
     (world.project / "CLAUDE.md").write_text("- Log in with password: swordfish\n  then run it\n")
     assert world.json("import", "CLAUDE.md")["added"] == 1
     assert b"swordfish" not in world.stored_bytes()
+
+
+@pytest.mark.parametrize("heading", ["## Common mistakes", "## ❌", "# Запрещено"])
+def test_a_bullet_keeps_any_heading(world, heading):
+    imported(world, f"{heading}\n\n- Committing the lockfile\n")
+    [card] = world.cards()
+    assert card["text"] == f"{heading.lstrip('# ')}: Committing the lockfile"
+
+
+def test_a_card_that_was_imported_bare_gains_its_heading(world):
+    imported(world, "- Sleeping in tests\n")
+    assert imported(world, "## Pitfalls\n\n- Sleeping in tests\n")["added"] == 0
+    assert [card["text"] for card in world.cards()] == ["Pitfalls: Sleeping in tests"]
+    assert left_to_hooks("claude") == []
+
+
+@pytest.mark.parametrize("stored_terms", ["हमेशा हिन्दी में लिखें", "हम श ह न द म ल ख"])
+def test_a_word_with_vowel_signs_is_found_however_it_was_indexed(world, stored_terms):
+    imported(world, "- हमेशा हिन्दी में लिखें\n")
+    sql(f"UPDATE card_terms SET terms = '{stored_terms}'")
+    assert len(world.json("cards", "हिन्दी")) == 1
+
+
+def test_a_heading_hides_no_twin_and_no_rival(world):
+    world.json("remember", "Use pnpm, not npm.")
+    imported(world, "## Tools\n\n- Use pnpm, not npm.\n- Use npm, not pnpm.\n")
+    assert len(world.cards("active")) == 1
+    assert [card["text"] for card in world.cards("candidate")] == ["Tools: Use npm, not pnpm."]

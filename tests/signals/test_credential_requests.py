@@ -84,7 +84,7 @@ def test_a_secret_goes_and_the_lesson_beside_it_stays(world):
     ],
 )
 def test_talk_of_passwords_is_no_request(world, words):
-    assert said_in(world.session().agent(words).user("bcrypt")) == ["bcrypt"]
+    assert said_in(world.session().agent(words).user("use bcrypt")) == ["use bcrypt"]
 
 
 def test_a_request_ends_when_the_agent_moves_on(world):

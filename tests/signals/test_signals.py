@@ -123,7 +123,7 @@ def test_a_loop_is_one_window_with_its_waste_and_its_fix(world, model):
     (loop,) = windows_of(session.ran("uv run pytest"))
     assert (loop.kind, loop.repeats, loop.worked) == ("loop", 4, "uv run pytest")
     assert loop.wasted_tokens == 4 * ((17 + 437) // 4)
-    model.will(answer(lesson("Run tests with `uv run pytest`.", "uv run pytest")))
+    model.will(answer(lesson("Run tests with `uv run pytest`.", "uv run pytest", confidence=0.7)))
     world.learn(session)
     (card,) = world.cards("candidate")  # a fix is never something that the person stated
     assert (card["kind"], card["evidence_count"], card["tokens_saved"]) == (

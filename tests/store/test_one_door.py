@@ -26,8 +26,13 @@ def sql_in(code):
     return found
 
 
+def _reads_a_hosts_database(file):
+    return any(map(file.match, ("hosts/*/tables.py", "hosts/*/connection.py", "*_logins.py")))
+
+
 def test_no_sql_is_outside_the_store():
     files = [file for file in SOURCE.rglob("*.py") if SOURCE / "store" not in file.parents]
+    files = [file for file in files if not _reads_a_hosts_database(file)]
     found = {str(file): sql_in(file.read_text()) for file in files}
     assert {file: sql for file, sql in found.items() if sql} == {}
 

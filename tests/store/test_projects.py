@@ -48,10 +48,10 @@ def test_a_session_belongs_where_it_started(world):
 
 def test_dots_spaces_underscores_and_drive_letters(world):
     store = world.user_home / ".claude" / "projects"
-    real, windows = world.root / "dev.local" / "my_app v2", r"C:\Users\sam.lee\Tax Tool"
+    real, windows = world.root / "dev.local" / "my_app v2", r"C:\Staff\sam.lee\Tax Tool"
     real.mkdir(parents=True)
     world.session(cwd=real, folder=store / "-dev-local-my-app-v2").corrected()
-    world.session(cwd=windows, folder=store / "C--Users-sam-lee-Tax-Tool").corrected()
+    world.session(cwd=windows, folder=store / "C--Staff-sam-lee-Tax-Tool").corrected()
     before = set(world.root.rglob("*"))
     assert {project["name"] for project in world.json("scan")["projects"]} == {
         "my_app v2",

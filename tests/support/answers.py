@@ -8,5 +8,11 @@ def lesson(text=PNPM, quote="no, we use pnpm here", **fields):
     return {"text": text, "quote": quote, **defaults, "same_as": None, "replaces": None, **fields}
 
 
+def whole_lesson():
+    """With every field of the schema, for a client that enforces it."""
+    when = {"commands": ["npm"], "paths": [], "words": [], "always": False}
+    return lesson(also=[], conflict=None, when=when, check=[])
+
+
 def answer(*lessons, style=(), **entry):
     return {"json": {"lessons": list(lessons), "style": list(style)}, **entry}

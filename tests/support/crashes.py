@@ -5,12 +5,15 @@ The writes are found from outside, by Python's audit hook and SQLite's trace.
 
 import multiprocessing
 import os
-import resource
 import signal
 import socket
 import sqlite3
 import sys
 import time
+
+import pytest
+
+resource = pytest.importorskip("resource", reason="Windows cannot fork, or limit a file's size")
 
 _WRITES = ("COMMIT", "INSERT", "UPDATE", "DELETE", "VACUUM")
 _PROCESSES = multiprocessing.get_context("forkserver")

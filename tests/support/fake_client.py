@@ -1,4 +1,4 @@
-"""A program that stands in for `claude`, `codex` or `gemini`, and prints what they would.
+"""A program that stands in for an agent's client, and prints what that would.
 
 Each model call takes the first script entry that fits. As for the mock servers: match, repeat,
 json, text, model, usage, status, message, delay, cache_writes.
@@ -14,19 +14,45 @@ import sys
 import time
 from pathlib import Path
 
+INTRODUCTIONS = {
+    "copilot": "GitHub Copilot CLI 1.0.102.",
+    "opencode": "1.19.5",
+    "pi": "pi - AI coding assistant\n  --no-context-files",
+}
+# For the clients that have no command which says whether they are signed in.
+LOGINS = {
+    "gemini": (".gemini/oauth_creds.json", {}),
+    "copilot": (
+        ".copilot/config.json",
+        {"lastLoggedInUser": {"host": "https://github.com", "login": "ada"}},
+    ),
+    "opencode": (".local/share/opencode/auth.json", {"anthropic": {"type": "api", "key": "k"}}),
+    "pi": (".pi/agent/auth.json", {"anthropic": {"type": "api_key", "key": "k"}}),
+}
+
 
 class FakeClient:
     def __init__(self, world, name):
+        from tests.support.systems import write_program  # the client itself runs without pytest
+
         self.name, self.folder = name, world.root / f"fake-{name}"
         self.folder.mkdir()
-        self.program = world.bin / name
         run = f"import runpy; runpy.run_path({__file__!r})['main']({name!r}, {str(self.folder)!r})"
-        self.program.write_text(f"#!{sys.executable} -S\n{run}\n")
-        self.program.chmod(0o755)
-        self._gemini_login = world.user_home / ".gemini" / "oauth_creds.json"
-        if name == "gemini":  # which has no command that says whether it is signed in
-            self._gemini_login.parent.mkdir(exist_ok=True)
-            self._gemini_login.touch()
+        self.program = write_program(world.bin, name, run)
+        self.login = None
+        if name in LOGINS:
+            file, content = LOGINS[name]
+            self.login = world.user_home / file
+            self.login.parent.mkdir(parents=True, exist_ok=True)
+            self.login.write_text(json.dumps(content))
+        self.introduce_as(INTRODUCTIONS.get(name, ""))
+
+    def introduce_as(self, words):
+        _save(self.folder / "introduction", words)
+
+    @property
+    def imported_logins(self):
+        return _load(self.folder / "imported")
 
     def will(self, *entries):
         _save(self.folder / "script", [*_load(self.folder / "script"), *entries])
@@ -36,8 +62,8 @@ class FakeClient:
 
     def sign_out(self):
         (self.folder / "signed-out").touch()
-        if self.name == "gemini":
-            self._gemini_login.unlink()
+        if self.login:
+            self.login.unlink()
 
     @property
     def requests(self):
@@ -64,7 +90,13 @@ def _save(file, value):
 
 
 def _model(argv):
-    return argv[argv.index("--model" if "--model" in argv else "-m") + 1]
+    if "--provider" in argv:
+        return f"{_option(argv, '--provider')}/{_option(argv, '--model')}"
+    return _option(argv, "--model" if "--model" in argv else "-m").partition("#")[0]
+
+
+def _option(argv, name):
+    return argv[argv.index(name) + 1]
 
 
 def emit(*events):
@@ -116,23 +148,79 @@ def gemini(entry, text, input_tokens, output_tokens):
     return 0
 
 
+def copilot(entry, text, input_tokens, output_tokens):
+    emit({"type": "model.call_start", "data": {}})
+    if status := entry.get("status"):
+        emit({"type": "model.call_failure", "data": {"statusCode": status, "errorMessage": text}})
+        return 1
+    written = entry.get("cache_writes", 0)
+    usage = {"inputTokens": input_tokens + written, "outputTokens": output_tokens}
+    report = {"modelMetrics": {entry["model"]: {"usage": usage | {"cacheWriteTokens": written}}}}
+    _save(Path(_option(sys.argv, "--usage-output-file")), report | entry.get("billing", {}))
+    emit({"type": "assistant.message", "data": {"model": entry["model"], "content": text}})
+    emit({"type": "result", "exitCode": 0})
+    return 0
+
+
+def opencode(entry, text, input_tokens, output_tokens):
+    if status := entry.get("status"):
+        error = {"name": "APIError", "data": {"message": text, "statusCode": status}}
+        emit({"type": "error", "error": error})
+        return 1
+    tokens = {"input": input_tokens, "output": output_tokens}
+    tokens["cache"] = {"write": entry.get("cache_writes", 0)}
+    finish = {"reason": "stop", "tokens": tokens, "cost": entry.get("cost", 0)}
+    emit({"type": "text", "part": {"text": text}}, {"type": "step_finish", "part": finish})
+    return 0
+
+
+def pi(entry, text, input_tokens, output_tokens):
+    message = {"role": "assistant", "responseModel": entry["model"]}
+    if status := entry.get("status"):
+        message |= {"stopReason": "error", "errorMessage": f"{status} {text}"}
+    else:
+        usage = {"input": input_tokens, "output": output_tokens}
+        usage["cacheWrite"] = entry.get("cache_writes", 0)
+        usage["cost"] = {"total": entry.get("cost", 0)}
+        content = [{"type": "text", "text": text}]
+        message |= {"stopReason": "stop", "content": content, "usage": usage}
+    emit({"type": "message_end", "message": message}, {"type": "agent_settled"})
+    return 0
+
+
+def _files_given(name):
+    endings = ("schema.json", "system.md") if name == "pi" else "schema.json"
+    files = [Path(argument) for argument in sys.argv if argument.endswith(endings)]
+    if name == "copilot":
+        profile = Path(os.environ["COPILOT_HOME"])
+        files += [*profile.glob("*.json"), *profile.glob("agents/*")]
+    if name == "opencode":
+        files.append(Path(os.environ["OPENCODE_CONFIG_DIR"], "opencode.json"))
+    return [*files, *Path().glob(".gemini/*")]
+
+
 def main(name, folder):
     folder = Path(folder)
+    if sys.argv[-1] in ("--version", "--help"):
+        print(_load(folder / "introduction"))
+        return
+    if sys.argv[1:3] == ["auth", "import"]:
+        _save(folder / "imported", json.load(sys.stdin))
+        return
     if sys.argv[2:] == ["status"]:
         signed_in = not (folder / "signed-out").exists()
         words = "Logged in" if signed_in else "Not logged in"
         print(json.dumps({"loggedIn": signed_in}) if name == "claude" else words)
         sys.exit(not signed_in)
-    given = [Path(argument) for argument in sys.argv if argument.endswith("schema.json")]
     request = {
         "argv": sys.argv[1:],
         "env": dict(os.environ),
         "cwd": os.getcwd(),
         "listing": os.listdir(),
-        "files": [file.read_text() for file in (*given, *Path().glob(".gemini/*"))],
+        "files": [file.read_text(encoding="utf-8") for file in _files_given(name)],
         "stdin": sys.stdin.read(),
         "pid": os.getpid(),
-        "group": os.getpgrp(),
+        "group": getattr(os, "getpgrp", os.getpid)(),
         "terminal": any(map(os.isatty, range(3))),
     }
     _save(folder / "requests", [*_load(folder / "requests"), request])

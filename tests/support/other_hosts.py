@@ -2,6 +2,9 @@
 
 import json
 
+from tests.hosts.copilot.session import CopilotSession
+from tests.hosts.cursor.session import CursorSession
+from tests.hosts.pi.session import PiSession
 from tests.support.sessions import Session, iso
 
 
@@ -122,4 +125,8 @@ HOSTS = {
     "codex-bare": lambda path, cwd: CodexSession(path, cwd, "bare"),
     "codex-paginated": lambda path, cwd: CodexSession(path, cwd, "paginated"),
     "gemini": GeminiSession,
+    "cursor": CursorSession.beside,
+    "pi": PiSession,
+    "pi-format-1": lambda path, cwd: PiSession(path, cwd, version=1),
+    "copilot": CopilotSession,
 }

@@ -18,6 +18,8 @@ def iso(seconds):
 class Session:
     """Each method appends records to the file and returns the session."""
 
+    has_results = True  # of its tool calls
+
     def __init__(self, path, cwd, at=None, **common):
         self.path, self.cwd, self.id = Path(path), str(cwd), Path(path).stem
         self.at = time.time() + next(_STARTS) / 1000 if at is None else at

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from culi_learn.cards import creation
-from culi_learn.cards.selection import Selection
+from culi_learn.cards.delivery.selection import Selection
 from culi_learn.cli.state import snapshot
 from culi_learn.store.card import Card, Evidence
 from culi_learn.store.database import open_database
@@ -43,8 +43,8 @@ def sql(statement, *values):
 
 def left_to_hooks(host, folder="."):
     with snapshot(Home()) as db:
-        selection = Selection(db.lookup, str(Path(folder).resolve()), host)
-        return sorted(selection.not_in_files(selection.cards.applying()).values())
+        selection = Selection(db.index(), str(Path(folder).resolve()), host)
+        return sorted(card.text for card in selection.holding() if not selection.is_in_files(card))
 
 
 def drafted(ids, texts=RELEASE, kind="skill", name="cut-release", **fields):

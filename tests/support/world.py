@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+import sysconfig
 import time
 from pathlib import Path
 
@@ -17,8 +19,14 @@ from culi_learn.store.database import open_database
 from culi_learn.system.home import Home
 from culi_learn.system.place import locate
 from tests.support.sessions import Session
+from tests.support.systems import NO_PYTHON, needs
 
-BIN = Path(sys.executable).parent
+BIN = Path(sysconfig.get_path("scripts"))
+# On a slow machine, a typed command would miss the real hook's deadline.
+PATIENT_HOOK = (
+    "from culi_learn.hosts.claude import hook; hook._WAIT_SECS = 25\n"
+    "from culi_learn.hook.main import run; run()"
+)
 
 
 def wait_until(condition, seconds=60):
@@ -29,10 +37,17 @@ def wait_until(condition, seconds=60):
     return result
 
 
+def complaints(done):
+    """The lines on stderr, but for the progress that only a slow machine shows."""
+    return [line for line in done.stderr.splitlines() if not re.fullmatch(r"\w+ \d+/\d+", line)]
+
+
 def git(folder, *arguments):
+    needs("git")
     identity = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
     command = ["git", "-C", str(folder), *identity, *map(str, arguments)]
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+    done = subprocess.run(command, check=True, capture_output=True, encoding="utf-8")
+    return done.stdout.strip()
 
 
 class Reply(dict):
@@ -46,8 +61,15 @@ class Reply(dict):
         """What the user gets."""
         return self.get("systemMessage", "")
 
+    @property
+    def denial(self):
+        """Why the tool call must not run."""
+        return self.get("hookSpecificOutput", {}).get("permissionDecisionReason", "")
+
 
 class World:
+    waits_for_typed_commands = True
+
     def __init__(self, root):
         self.root = Path(root)
         self.user_home, self.home = self.root / "user", self.root / "culi"
@@ -73,7 +95,7 @@ class World:
 
     def configure(self, text):
         self.home.mkdir(exist_ok=True)
-        (self.home / "config.toml").write_text(text)
+        (self.home / "config.toml").write_text(text, encoding="utf-8")
 
     def learn(self, *sessions, **options):
         """Run the worker in this process."""
@@ -86,7 +108,7 @@ class World:
             cwd=cwd or self.project,
             input=input,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             timeout=300,
         )
 
@@ -96,15 +118,17 @@ class World:
     def hook(self, payload, *arguments, env=None):
         text = payload if isinstance(payload, str) else json.dumps(payload)
         command, env = [BIN / "culi-hook", *arguments], os.environ | (env or {})
+        if self.waits_for_typed_commands and '"prompt": "culi: ' in text:
+            command = [sys.executable, "-P", "-c", PATIENT_HOOK, *arguments]
         return subprocess.run(
-            command, input=text, env=env, capture_output=True, text=True, timeout=30
+            command, input=text, env=env, capture_output=True, encoding="utf-8", timeout=30
         )
 
     def tell(self, event, session="s1", cwd=None, host="claude", env=None, **fields):
         """Fire a hook, and return its reply."""
         where = {"session_id": session, "transcript_path": "", "cwd": str(cwd or self.project)}
         done = self.hook({"hook_event_name": event, **where, **fields}, "--host", host, env=env)
-        assert (done.returncode, done.stderr) == (0, "")
+        assert (done.returncode, done.stderr) == (0, ""), done
         assert "Traceback" not in self.log()
         return Reply(json.loads(done.stdout or "{}"))
 
@@ -112,7 +136,7 @@ class World:
         """Fire a session's hook. Its worker cannot start, so that the test can run its own."""
         payload = session.payload(event, **fields)
         program = (
-            "import sys; sys.executable = '/no/such/python'\n"
+            f"import sys; sys.executable = {NO_PYTHON!r}\n"
             "from culi_learn.hook.main import main; main()"
         )
         done = subprocess.run(
@@ -120,9 +144,9 @@ class World:
             input=json.dumps(payload),
             env=os.environ | (env or {}),
             capture_output=True,
-            text=True,
+            encoding="utf-8",
         )
-        assert (done.returncode, done.stderr) == (0, "")
+        assert (done.returncode, done.stderr) == (0, ""), done
         assert "Traceback" not in self.log()
 
     def locked(self):
@@ -162,7 +186,7 @@ class World:
 
     def log(self):
         file = self.home / "logs" / "culi.log"
-        return file.read_text() if file.exists() else ""
+        return file.read_text("utf-8") if file.exists() else ""
 
     def is_unlocked(self):
         with worker_lock(Home(self.home)) as free:

@@ -5,6 +5,7 @@ import pytest
 
 from culi_learn.system import files
 from culi_learn.system.errors import CuliError
+from tests.support.systems import not_on_windows, with_modes
 
 
 @pytest.fixture
@@ -31,6 +32,7 @@ def test_a_missing_file_reads_as_none(tmp_path):
 
 
 @pytest.mark.parametrize("mode", [0o600, 0o664, 0o755, 0o444])
+@with_modes
 def test_a_replaced_file_keeps_its_mode_whatever_the_umask(file, mode):
     file.chmod(mode)
     files.replace(file, old=b"old", new=b"new")
@@ -40,6 +42,7 @@ def test_a_replaced_file_keeps_its_mode_whatever_the_umask(file, mode):
 
 
 @pytest.mark.parametrize(("given", "mode"), [(files.PRIVATE, 0o600), (files.ORDINARY, 0o644)])
+@with_modes
 def test_a_new_file_gets_its_folders_and_the_given_mode(tmp_path, given, mode):
     file = tmp_path / "a" / "b" / "new.md"
     files.replace(file, old=None, new=b"new", new_file_mode=given)
@@ -86,6 +89,7 @@ def test_removing_a_link_leaves_the_file_that_it_leads_to(tmp_path, file):
     assert file.read_bytes() == b"old"
 
 
+@not_on_windows("Windows cannot open a folder to flush it")
 def test_the_content_and_then_its_folder_reach_the_disk(file, monkeypatch):
     synced = []
     monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino))

@@ -8,7 +8,13 @@ from culi_learn.system import git as git_module
 from culi_learn.system.errors import UsageError
 from culi_learn.system.git import Git, GitError
 from tests.support.repos import commit, contents, on_branch
+from tests.support.systems import needs, program_path, write_program
 from tests.support.world import git
+
+
+def fake_git(world, body):
+    program_path(world.bin, "git").unlink(missing_ok=True)
+    write_program(world.bin, "git", body)
 
 
 def script(path, body):
@@ -84,20 +90,21 @@ def test_the_remotes_default_branch_is_a_mainline(world):
 
 
 def test_a_git_that_hangs_or_is_missing_is_named(world, monkeypatch):
+    needs("git")
     with pytest.raises(UsageError, match="git init"):
         Git.at(str(world.project))
-    script(world.bin / "git", "import time; time.sleep(600)")
+    fake_git(world, "import time; time.sleep(600)")
     monkeypatch.setattr(git_module, "DEADLINE_SECS", 0.2)
     with pytest.raises(GitError, match="took over"):
         Git.at(os.curdir)
-    (world.bin / "git").unlink()
+    program_path(world.bin, "git").unlink()
     with pytest.raises(GitError, match="not on the PATH"):
         Git.at(os.curdir)
 
 
 def test_a_complaint_is_redacted_before_it_is_cut(world):
     complaint = "fatal: " + "no " * 151 + "https://ann:" + "walrus" * 10 + "@example.com"
-    script(world.bin / "git", f"import sys; print({complaint!r}, file=sys.stderr); sys.exit(128)")
+    fake_git(world, f"import sys; print({complaint!r}, file=sys.stderr); sys.exit(128)")
     with pytest.raises(GitError, match="fatal: no no") as raised:
         Git(os.curdir).run("rev-parse", "HEAD")
     assert "walrus" not in str(raised.value)
@@ -107,3 +114,54 @@ def test_text_is_cut_between_lines(world):
     repo = world.repo()
     commit(repo, {"notes": "first\nhttps://ann:walrus@example.com\n"})
     assert Git(str(repo)).text("cat-file", "blob", "HEAD:notes", limit=24) == "first\n"
+
+
+@pytest.mark.parametrize("way", ["count", "parameters", "global"])
+def test_a_folder_that_the_environment_calls_safe_is_read(world, monkeypatch, way):
+    repo = world.repo()
+    real_git = (world.bin / "git").resolve()
+    as_a_stranger = "os.environ['GIT_TEST_ASSUME_DIFFERENT_OWNER'] = '1'"
+    start = f"os.execv({str(real_git)!r}, ['git', *sys.argv[1:]])"
+    fake_git(world, f"import os, sys\n{as_a_stranger}\n{start}")
+    with pytest.raises(GitError, match=r"safe\.directory"):
+        Git.at(str(repo))
+    (world.root / "config").write_text(f"[safe]\ndirectory = {repo}\n")
+    ways = {
+        "count": {"COUNT": 1, "KEY_0": "safe.directory", "VALUE_0": repo},
+        "parameters": {"PARAMETERS": f"'safe.directory'='{repo}'"},
+        "global": {"GLOBAL": world.root / "config"},
+    }
+    for name, value in ways[way].items():
+        monkeypatch.setenv(f"GIT_CONFIG_{name}", str(value))
+    assert Git.at(str(repo)).branches().mainlines.keys() == {"main"}
+
+
+def test_config_in_the_environment_leads_to_no_other_checkout(world, monkeypatch):
+    repo = world.repo()
+    other = world.repo("other")
+    monkeypatch.setenv("GIT_CONFIG_PARAMETERS", f"'core.worktree'='{other}' 'core.bare'='true'")
+    assert Git.at(str(repo)).folder == str(repo)
+
+
+def test_output_with_windows_paths_and_line_ends(world):
+    answers = {"rev-parse": "C:/Work/app\r\n", "for-each-ref": "refs/heads/cart abc \r\n"}
+    fake_git(world, f"import sys\nsys.stdout.buffer.write({answers!r}[sys.argv[8]].encode())")
+    reader = Git.at(str(world.project))
+    assert reader.folder == "C:\\Work\\app"
+    assert reader.branches().topics == {"cart": "abc"}
+
+
+def test_a_mac_without_developer_tools_is_told_so(world):
+    fake_git(world, "raise SystemExit('xcode-select: note: No developer tools')")
+    with pytest.raises(GitError, match="xcode-select --install"):
+        Git.at(str(world.project))
+
+
+def test_without_git_only_the_commands_that_need_it_stop(world):
+    world.repo()
+    program_path(world.bin, "git").unlink()
+    assert world.culi("remember", "Use pnpm, never npm.").returncode == 0
+    assert "pnpm" in world.start().context
+    assert world.culi("tidy", env={"CULI_BACKEND": "offline"}).returncode == 0
+    assert "git is not on the PATH" in world.culi("gen", "--facts").stderr
+    assert "git is not on the PATH" in world.culi("patterns", "on").stderr

@@ -9,6 +9,7 @@ import pytest
 import culi_learn
 from culi_learn.system.home import Home, usual_root
 from culi_learn.system.markers import PROBE_EVENT
+from tests.support.systems import with_posix_paths
 
 PLATFORMS = {"linux": ("unix", "Unix"), "darwin": ("macos", "MacOS")}
 
@@ -29,6 +30,7 @@ def no_named_home(world, monkeypatch):
         ("darwin", {}),
     ],
 )
+@with_posix_paths
 def test_the_hooks_home_is_the_one_that_platformdirs_names(monkeypatch, platform, variables):
     module, name = PLATFORMS[platform]
     folders = getattr(importlib.import_module(f"platformdirs.{module}"), name)
@@ -50,6 +52,7 @@ def test_the_hooks_home_is_the_one_that_platformdirs_names(monkeypatch, platform
         ("linux", {"ANDROID_DATA": "/data"}),
     ],
 )
+@with_posix_paths
 def test_an_unusual_machine_is_left_to_platformdirs(monkeypatch, platform, variables):
     for variable, value in variables.items():
         monkeypatch.setenv(variable, value)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.support.answers import answer
@@ -92,3 +94,11 @@ def test_it_gets_a_fifth_of_the_cap_and_only_when_the_queue_is_empty(world, mode
     assert summary.usage.calls == 1
     assert "share" in summary.notes[0]
     assert not summary.capped
+
+
+def test_the_request_numbers_each_observations_project(world, model):
+    observe(world, model, 2, each=1)
+    observe(world, model, 1, each=1, cwd=world.repo("other"))
+    propose(model)
+    world.learn(force_style=True)
+    assert re.findall(r'project\\?": ?(\d+)', model.sent) == ["0", "0", "1"]

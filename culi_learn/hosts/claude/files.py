@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from culi_learn.documents import marked_block
+from culi_learn.hosts.claude.folders import slug_of
 from culi_learn.hosts.files import (
     AGENTS_FILE,
     AGENTS_IMPORT,
@@ -21,7 +22,6 @@ _PROJECT_FILES = (_CONTEXT_FILE, ".claude/CLAUDE.md", "CLAUDE.local.md")
 _MEMORY_FILE = "MEMORY.md"
 _MEMORY_MAX_LINES = 200
 _MEMORY_MAX_BYTES = 25_000
-_MAX_SLUG_CHARS = 200  # past this, it adds a hash of its own to the folder's name
 
 
 class ClaudeFiles(Files):
@@ -39,10 +39,7 @@ class ClaudeFiles(Files):
         return self._rules_folder(folder) / "culi.md"
 
     def memory_file(self, root: str) -> Path | None:
-        slug = re.sub(r"[^A-Za-z0-9]", "-", root)
-        if len(slug) > _MAX_SLUG_CHARS:
-            return None
-        return Path(self.host.config_folder, "projects", slug, "memory", _MEMORY_FILE)
+        return Path(self.host.config_folder, "projects", slug_of(root), "memory", _MEMORY_FILE)
 
     def loaded_with_context(self, folder: str) -> list[Path]:
         file = self.context_file(folder)

@@ -1,8 +1,11 @@
 """Turn Claude Code's records into events."""
 
+import re
 from typing import Any
 
+from culi_learn.hosts.claude.edits import work_of_edit
 from culi_learn.hosts.claude.records import Attachment, Block, Message, Record, ToolDetails
+from culi_learn.system.shell import Grammar
 from culi_learn.transcripts.events import (
     AgentText,
     Answer,
@@ -19,9 +22,10 @@ from culi_learn.transcripts.events import (
 )
 from culi_learn.transcripts.machine_text import MachineText, between
 from culi_learn.transcripts.memory import checksum, remember
-from culi_learn.transcripts.reader import Asked, Reader, string
+from culi_learn.transcripts.reader import Asked, Reader, says_more_than, string
 from culi_learn.transcripts.shapes import Shape, Text, text_of
 from culi_learn.transcripts.source import Memory
+from culi_learn.transcripts.work import ShellLine, Undecoded, Work
 
 _BOOKKEEPING = frozenset(
     "system attachment progress queue-operation summary file-history-snapshot last-prompt "
@@ -47,6 +51,7 @@ _REJECTED = (
 _DENIED_BY_RULE = ("Permission for this action", "Permission to use", "Tool permission request")
 _NO_DETAILS = ToolDetails()
 _MAX_PROMPTS = 32
+_CHANNEL_TAG = re.compile(r"<channel\s[^<>]{0,2000}>")
 
 _Prompt = tuple[int, str]  # the checksum of its text, and its turn's id
 
@@ -112,7 +117,12 @@ class ClaudeReader(Reader[Record]):
         arguments = block.input or {}
         tool, target_key = _TOOLS.get(block.name, ("other", ""))
         target = string(arguments.get(target_key)) or block.name
-        self.call_started(block.id, tool, target, arguments)
+        given: Work | Undecoded | None = None
+        if tool == "edit":
+            given = Undecoded(work_of_edit, arguments)
+        elif block.name == "PowerShell":
+            given = Work((ShellLine(target, grammar=Grammar.POWERSHELL),))
+        self.call_started(block.id, tool, target, arguments, given)
 
     def _user(self, record: Record) -> None:
         content = record.message.content
@@ -127,7 +137,9 @@ class ClaudeReader(Reader[Record]):
         if not words:
             return
         text = text_of(words)
-        if text:
+        if record.is_from_a_channel:
+            self._channel_message(record, text)
+        elif text:
             self.memory["scripted"] = record.is_scripted
             self._prompt(record, text, is_human=record.is_human)
 
@@ -143,7 +155,7 @@ class ClaudeReader(Reader[Record]):
             details = _NO_DETAILS
         has_only_started = details.background_task_id is not None
         if has_only_started or (failed and output.startswith(_DENIED_BY_RULE)):
-            self.call_dropped(call_id)
+            self.call_dropped(call_id, record.timestamp, has_started=has_only_started)
             return
         if not self.call_ended(call_id, record.timestamp, failed, output):
             return
@@ -160,7 +172,7 @@ class ClaudeReader(Reader[Record]):
     def _rejected(self, record: Record, call_id: str, output: str) -> None:
         if self.is_done(call_id):
             return
-        self.emit(Rejection(self.call_dropped(call_id)))
+        self.emit(Rejection(self.call_dropped(call_id, record.timestamp)))
         reason = self.typed_words(_reason(output))
         if reason and not record.is_scripted:
             self.emit(Turn(call_id, record.timestamp, reason, "rejection"))
@@ -177,10 +189,18 @@ class ClaudeReader(Reader[Record]):
             answer = string(value)
             self.asked(call_id, by_text.get(text) or Asked(question=text))
             self.emit(Answer(call_id, answer))
-            if labels and _says_more_than(answer, labels):
+            if labels and says_more_than(answer, labels):
                 own_words.append(answer)
-        if own_words:
-            self.emit(Turn(call_id, at, "\n".join(own_words), "answer"))
+        self.answered(call_id, at, own_words)
+
+    def _channel_message(self, record: Record, raw: str) -> None:
+        """The host's own advice stands around the tag."""
+        tag = _CHANNEL_TAG.search(raw)
+        if tag is None or record.is_sidechain or record.is_scripted:
+            return
+        text = self.typed_words(raw[tag.end() :].partition("</channel>")[0])
+        if text:
+            self.emit(Turn(record.uuid, record.timestamp, text, "channel"))
 
     def _system(self, record: Record) -> None:
         if record.subtype == "compact_boundary":
@@ -190,6 +210,9 @@ class ClaudeReader(Reader[Record]):
             self._prompt(record, text, is_human=record.is_human, only_a_command=True)
 
     def _queued_command(self, record: Record, attachment: Attachment) -> None:
+        if attachment.is_from_a_channel:
+            self._channel_message(record, text_of(attachment.prompt))
+            return
         is_human = attachment.command_mode == "prompt" and record.is_human and attachment.is_human
         self._prompt(record, text_of(attachment.prompt), is_human=is_human)
 
@@ -259,10 +282,3 @@ def _reason(rejection: str) -> str:
         if reason:
             return reason
     return ""
-
-
-def _says_more_than(answer: str, labels: list[str]) -> bool:
-    """Whether the person wrote an answer, as opposed to picking options that the model offered."""
-    for label in labels:
-        answer = answer.replace(label, "")
-    return bool(answer.strip(", "))

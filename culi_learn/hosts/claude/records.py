@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec import field
 
+from culi_learn.hosts.claude import is_scripted_entrypoint
 from culi_learn.transcripts.reader import Asked
 from culi_learn.transcripts.shapes import Content, Count, Fields, Text
 
@@ -60,7 +61,11 @@ class Authorship(Fields, rename="camel"):
 
     @property
     def is_scripted(self) -> bool:
-        return self.entrypoint == "sdk-cli"
+        return is_scripted_entrypoint(self.entrypoint)
+
+    @property
+    def is_from_a_channel(self) -> bool:
+        return self.origin is not None and self.origin.kind == "channel"
 
     @property
     def is_human(self) -> bool:

@@ -11,9 +11,9 @@ _MACHINE_TEXT = MachineText(
         "ide_[a-z_]{1,30}",
         "context(?= ref=)",
         "user-prompt-submit-hook",
-        "task-notification",
         "local-command-[a-z]{1,10}",
     ),
+    notices=("task-notification",),
     openers=(
         "<command-name>",
         "<command-message>",

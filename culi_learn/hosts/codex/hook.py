@@ -2,12 +2,15 @@
 
 import os
 
-from culi_learn.hosts.moment import Edit, Kind, Moment, Payload
+from culi_learn.hosts.codex import SCRIPTED_ORIGINATORS, SCRIPTED_SOURCES
+from culi_learn.hosts.moment import Kind, Moment, Payload
 from culi_learn.hosts.nested_hook import NestedHook
+from culi_learn.system import quick_json
 
 _ALARMS = ("error", "fatal", "fail", "denied", "not found", "no such", "unknown", "no module")
 _HEADER_BYTES = 4000
-_FILE_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_PATCH_TOOL = "apply_patch"
+_PATCH_APPLIED = "Success. Updated the following files"
 
 
 class CodexHook(NestedHook):
@@ -26,44 +29,65 @@ class CodexHook(NestedHook):
         if not os.path.isfile(transcript):
             return True  # only `codex exec --ephemeral` keeps no transcript
         try:
-            with open(transcript, "rb") as file:
-                header = file.read(_HEADER_BYTES).replace(b" ", b"")
+            header = _header(transcript).replace(b" ", b"")
         except OSError:
             return True
-        return b'"source":"exec"' in header or b'"originator":"codex_exec"' in header
+        marks = [f'"source":"{source}"' for source in SCRIPTED_SOURCES]
+        marks += [f'"originator":"{originator}"' for originator in SCRIPTED_ORIGINATORS]
+        return any(mark.encode() in header for mark in marks)
 
     def describe_tool(self, payload: Payload, moment: Moment) -> None:
-        if payload.text("tool_name") != "apply_patch":
-            super().describe_tool(payload, moment)
+        moment.started_in = _sessions_folder(moment)
+        tool = payload.text("tool_name")
+        if tool == "view_image":
+            moment.paths = (payload.text("tool_input", "path"),)
             return
         # A patch comes under the same key as a shell line.
-        moment.edits = tuple(_edits(payload.text("tool_input", "command")))
-        moment.paths = tuple(edit.path for edit in moment.edits)
+        text = payload.text("tool_input", "command")
+        if tool != _PATCH_TOOL:
+            super().describe_tool(payload, moment)
+            if _PATCH_TOOL not in text:
+                return
+        from culi_learn.hosts import patches
+
+        if tool == _PATCH_TOOL:
+            edits = patches.edits_in(text)
+        else:
+            edits = patches.edits_in_line(text, moment.grammar)
+        if moment.kind == Kind.TOOL_USE:
+            edits = patches.against_the_disk(moment.working_folder, edits)
+        moment.edits = tuple(edits)
+        moment.paths = tuple(edit.path for edit in edits)
 
     def failure(self, payload: Payload) -> str:
         """It gives no exit status, so the words must show a failure."""
         output = payload.text("tool_response")
+        if payload.text("tool_name") == _PATCH_TOOL and _PATCH_APPLIED in output:
+            return ""
         lowered = output.lower()
         if any(alarm in lowered for alarm in _ALARMS):
             return output
         return ""
 
 
-def _edits(patch: str) -> list[Edit]:
-    lines_by_path: dict[str, list[str]] = {}
-    lines: list[str] = []
-    for line in patch.split("\n"):
-        if line.startswith(_FILE_HEADINGS):
-            path = line.partition(": ")[2].strip()
-            lines = lines_by_path.setdefault(path, [])
-        else:
-            lines.append(line)
-    edits = []
-    for path, lines in lines_by_path.items():
-        added = [line[1:] for line in lines if line.startswith("+")]
-        removed = [line[1:] for line in lines if line.startswith("-")]
-        edits.append(Edit(path, "\n".join(added), "\n".join(removed)))
-    return edits
+def _header(transcript: str) -> bytes:
+    with open(transcript, "rb") as file:
+        return file.read(_HEADER_BYTES)
+
+
+def _sessions_folder(moment: Moment) -> str:
+    """At a tool call `cwd` is the call's own folder, but the hook is started in the session's."""
+    try:
+        here = os.getcwd()
+        if here == moment.working_folder or not os.path.isfile(moment.transcript):
+            return moment.working_folder
+        after_key = _header(moment.transcript).partition(b'"cwd":')[2].lstrip()
+    except OSError:
+        return moment.working_folder
+    spellings = (os.fsencode(f'"{here}"'), quick_json.dumps(here))
+    if after_key.startswith(spellings):
+        return here
+    return moment.working_folder
 
 
 HOOK = CodexHook

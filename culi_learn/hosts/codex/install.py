@@ -21,46 +21,73 @@ class CodexSettings(NestedSettings):
         On("SessionStart"),
         On("UserPromptSubmit"),
         On("SubagentStart"),
-        On("PostToolUse", "Bash"),
+        On("PostToolUse", "Bash"),  # on its own, as it was first approved
+        On("PostToolUse", "apply_patch|view_image"),
         On("Stop"),
         On("SessionEnd"),
     )
-    guard_hooks = (On("PreToolUse", "Bash"),)
+    guard_hooks = (On("PreToolUse", "Bash"), On("PreToolUse", "apply_patch"))
+    first_tool_hooks = (On("PostToolUse", "Bash"),)
+    first_guard_hooks = (On("PreToolUse", "Bash"),)
+    approves_lines = True
     timeout = 3  # seconds; it allows SessionEnd no more
     shipped_file = "codex.json"
 
     def switched_off(self) -> SwitchedOff | None:
+        return self._switched_off(list(self.commands))
+
+    def guards_switched_off(self) -> SwitchedOff | None:
+        return self._switched_off(sorted({on.event for on in self.guard_hooks}))
+
+    def _switched_off(self, events: list[str]) -> SwitchedOff | None:
         all_are_off = super().switched_off()
         if all_are_off:
             return all_are_off
-        approvals = self._approvals()
+        config = self._config()
+        if _table(config, "features").get("hooks") is False:
+            fix = f"Remove `hooks = false` from `[features]` in {self._config_file}."
+            return SwitchedOff("all hooks are switched off", fix)
+        states = _table(_table(config, "hooks"), "state")
         unapproved = 0
-        for event in self.commands:
+        for event in events:
+            snake_case_event = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
             for entry in self.entries(event):
-                if not self._is_approved(event, entry, approvals):
+                group, hook = entry.position
+                state = _table(states, f"{self.path}:{snake_case_event}:{group}:{hook}")
+                if state.get("enabled") is False:
+                    fix = "Switch it on with /hooks in Codex."
+                    return SwitchedOff(f"our {event} hook is switched off", fix)
+                if not _is_approved(snake_case_event, entry, state.get("trusted_hash")):
                     unapproved += 1
         if not unapproved:
             return None
         cause = f"it skips {count(unapproved, 'hook')} of ours, not yet approved"
         return SwitchedOff(cause, _APPROVE)
 
-    def _approvals(self) -> dict[str, object]:
-        """The hash of each approved hook. Read for diagnosis only: approving is the user's step."""
+    @property
+    def _config_file(self) -> Path:
+        return Path(self.path).with_name("config.toml")
+
+    def _config(self) -> dict[str, Any]:
+        """Read for diagnosis only: approving is the user's step."""
         try:
-            text = Path(self.path).with_name("config.toml").read_text("utf-8-sig")
-            states = tomllib.loads(text)["hooks"]["state"]
-            return {key: state.get("trusted_hash") for key, state in states.items()}
-        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            return tomllib.loads(self._config_file.read_text("utf-8-sig"))
+        except (OSError, ValueError):
             return {}
 
-    def _is_approved(self, event: str, entry: Entry, approvals: dict[str, object]) -> bool:
-        snake_case_event = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
-        group_number, hook_number = entry.position
-        approval = approvals.get(f"{self.path}:{snake_case_event}:{group_number}:{hook_number}")
-        if not approval:
-            return False
-        # How a matcher enters the hash is not known, so there any approval counts.
-        return "matcher" in entry.group or approval == approval_hash(snake_case_event, entry.hook)
+
+def _table(parent: dict[str, Any], key: str) -> dict[str, Any]:
+    table = parent.get(key)
+    if isinstance(table, dict):
+        return table
+    return {}
+
+
+def _is_approved(event: str, entry: Entry, approval: object) -> bool:
+    if not approval:
+        return False
+    # How a matcher enters the hash is not known, so there any approval counts.
+    return "matcher" in entry.group or approval == approval_hash(event, entry.hook)
 
 
 def approval_hash(event: str, hook: dict[str, Any]) -> str:

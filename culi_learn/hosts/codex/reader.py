@@ -1,9 +1,11 @@
 """Turn Codex's records into events, in the envelope, bare and paginated layouts."""
 
 import re
-import shlex
 from typing import Any
 
+from culi_learn.hosts.codex import SCRIPTED_ORIGINATORS, SCRIPTED_SOURCES, prompts
+from culi_learn.hosts.codex.edits import work_of_changes, work_of_line, work_of_patch
+from culi_learn.hosts.codex.lines import line_of
 from culi_learn.hosts.codex.outputs import FAILED_WITHOUT_CODE, NO_OUTCOME, REJECTED, outcome_of
 from culi_learn.hosts.codex.records import (
     Arguments,
@@ -16,6 +18,9 @@ from culi_learn.hosts.codex.records import (
     Subagent,
     UsageInfo,
 )
+from culi_learn.hosts.codex.scripts import work_of_script
+from culi_learn.system.named_paths import from_uri
+from culi_learn.system.shell import grammar_at
 from culi_learn.transcripts.events import (
     AgentText,
     Answer,
@@ -30,15 +35,18 @@ from culi_learn.transcripts.events import (
 )
 from culi_learn.transcripts.machine_text import MachineText
 from culi_learn.transcripts.memory import remember
-from culi_learn.transcripts.reader import Reader, string
+from culi_learn.transcripts.reader import Reader
 from culi_learn.transcripts.shapes import Shape, text_of
 from culi_learn.transcripts.source import Memory
+from culi_learn.transcripts.work import ShellLine, Undecoded
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
 _END_OF_FORKED_HISTORY = "You are the newly spawned agent"
+_NOTE = "user_note: "
+_ANSWERS = re.compile(r'\{\s*"answers":\s*\{')
 _MAX_PROCESSES = 32
 _MAX_TURNS = 64
 _ARGUMENTS = Shape(Arguments)
@@ -60,7 +68,8 @@ class CodexReader(Reader[Record]):
     def recognises(parsed: dict[str, Any]) -> bool:
         kind = parsed.get("type")
         if kind is None:
-            return "record_type" in parsed or {"id", "timestamp"} <= parsed.keys()
+            is_a_header = {"id", "timestamp"} <= parsed.keys() and "message" not in parsed
+            return "record_type" in parsed or is_a_header
         if kind in _ENVELOPES:
             return "payload" in parsed
         return kind == "message" and "role" in parsed
@@ -116,10 +125,11 @@ class CodexReader(Reader[Record]):
 
     def _first_header(self, header: Payload, thread: str) -> None:
         source = header.source
+        is_scripted = source in SCRIPTED_SOURCES or header.originator in SCRIPTED_ORIGINATORS
         self.memory.update(
             thread=thread,
             lineage=header.forked_from_id or thread,
-            human=not isinstance(source, Source) and source not in ("exec", "mcp"),
+            human=not isinstance(source, Source) and not is_scripted,
             paginated=header.history_mode == "paginated",
             started=header.timestamp,
         )
@@ -170,9 +180,14 @@ class CodexReader(Reader[Record]):
         turn_id = f"{self.memory.get('lineage') or self.key}:{self.memory['turns']}"
         self._turn_ids.append(turn_id)
         del self._turn_ids[:-_MAX_TURNS]
-        text = self.typed_words(raw.rpartition("## My request for Codex:")[2])
-        if text:
-            self.emit(Turn(turn_id, at, text))
+        request, comments = prompts.parts_of(raw)
+        text = f"{self.typed_words(comments)}\n{self.typed_words(request)}".strip()
+        if not text:
+            return
+        hashed_text = self.typed_words(raw.rpartition(prompts.LONG_MARKER)[2])
+        if hashed_text == text:
+            hashed_text = ""
+        self.emit(Turn(turn_id, at, text, hashed_text=hashed_text))
 
     def _withdraw(self, turns: int) -> None:
         for _ in range(min(turns, len(self._turn_ids))):
@@ -194,13 +209,15 @@ class CodexReader(Reader[Record]):
     def _completed_call(self, item: CompletedItem, at: str) -> None:
         name = item.tool or "apply_patch"
         if item.type == "CommandExecution":
-            self.call_started(item.id, "shell", _command_line(item.command))
+            folder = from_uri(item.cwd or "")
+            self._shell_started(item.id, line_of(item.command, folder, self.context.cwd))
         elif item.type == "FileChange":
-            self.call_started(item.id, "edit", name, item.id)
+            given = Undecoded(work_of_changes, item.changes or {})
+            self.call_started(item.id, "edit", name, item.id, given)
         else:
             self.call_started(item.id, "other", name, item.id)
         if item.status == "declined":
-            self.emit(Rejection(self.call_dropped(item.id)))
+            self.emit(Rejection(self.call_dropped(item.id, at)))
             return
         failed = item.status == "failed" or bool(item.exit_code)
         output = item.aggregated_output or item.stderr or item.stdout or ""
@@ -211,7 +228,7 @@ class CodexReader(Reader[Record]):
         if kind == "function_call" and item.name == "request_user_input":
             self._questions(item)
         elif kind == "function_call_output":
-            self._answers(item)
+            self._answers(item, at)
         if self.memory.get("paginated"):
             return  # the completed items say all of it again
         if kind in _OUTPUTS:
@@ -228,15 +245,21 @@ class CodexReader(Reader[Record]):
             self.emit(SubagentSummary(tool_calls=None, tokens=None, duration_ms=None))
 
     def _questions(self, item: Payload) -> None:
+        self.memory["question_call"] = item.call_id
         for question in _ARGUMENTS.decode(item.arguments).questions:
             self.asked(f"{item.call_id}:{question.id}", question)
 
-    def _answers(self, item: Payload) -> None:
-        if not isinstance(item.output, str) or not item.output.startswith('{"answers":{'):
+    def _answers(self, item: Payload, at: str) -> None:
+        if not isinstance(item.output, str) or not _ANSWERS.match(item.output):
             return
+        notes = []
         for question_id, reply in _REPLIES.decode(item.output).answers.items():
-            notes = [text.removeprefix("user_note: ") for text in reply.answers]
-            self.emit(Answer(f"{item.call_id}:{question_id}", "\n".join(notes)))
+            texts = [text.removeprefix(_NOTE) for text in reply.answers]
+            self.emit(Answer(f"{item.call_id}:{question_id}", "\n".join(texts)))
+            notes += [text.removeprefix(_NOTE) for text in reply.answers if text.startswith(_NOTE)]
+        was_asked = item.call_id == self.memory.get("question_call")  # any tool can print the like
+        if was_asked and self.memory.get("human", True):
+            self.answered(item.call_id or "", at, notes)
 
     def _call(self, item: Payload) -> None:
         call_id = item.call_id or ""
@@ -244,18 +267,30 @@ class CodexReader(Reader[Record]):
         raw = item.arguments or item.input
         if name in _SHELLS or item.action:
             arguments = item.action or _ARGUMENTS.decode(raw)
-            command = _command_line(arguments.cmd or arguments.command)
-            if command.startswith("apply_patch"):
-                self.call_started(call_id, "edit", command)
-            else:
-                self.call_started(call_id, "shell", command)
+            folder = arguments.workdir or arguments.working_directory or ""
+            command = arguments.cmd or arguments.command
+            line = line_of(command, folder, self.context.cwd, arguments.shell or "")
+            self._shell_started(call_id, line)
         elif name == "write_stdin":
             process = str(_ARGUMENTS.decode(raw).session_id)
             remember(self._process_by_poll, call_id, process, _MAX_PROCESSES)
-        elif name == "apply_patch" or (name == "exec" and "apply_patch" in raw):
-            self.call_started(call_id, "edit", "apply_patch", raw)
+        elif name == "apply_patch":
+            self.call_started(call_id, "edit", name, raw, Undecoded(work_of_patch, raw))
+        elif name == "exec":
+            given = Undecoded(work_of_script, (raw, grammar_at(self.context.cwd)))
+            if "apply_patch" in raw:
+                self.call_started(call_id, "edit", "apply_patch", raw, given)
+            else:
+                self.call_started(call_id, "other", name, raw, given)
         else:
             self.call_started(call_id, "other", name, raw)
+
+    def _shell_started(self, call_id: str, line: ShellLine) -> None:
+        work = work_of_line(line)
+        if work.lines:
+            self.call_started(call_id, "shell", work.lines[0].text, None, work)
+        else:
+            self.call_started(call_id, "edit", "apply_patch", line.text, work)
 
     def _output(self, call_id: str, output: str, at: str) -> None:
         if output.startswith(_END_OF_FORKED_HISTORY):
@@ -270,9 +305,9 @@ class CodexReader(Reader[Record]):
         elif outcome.running_process:
             remember(self._call_by_process, outcome.running_process, call_id, _MAX_PROCESSES)
         elif output.startswith(REJECTED):
-            self.emit(Rejection(self.call_dropped(call_id)))
+            self.emit(Rejection(self.call_dropped(call_id, at)))
         elif output.startswith(NO_OUTCOME):
-            self.call_dropped(call_id)
+            self.call_dropped(call_id, at)
         else:
             failed = bool(outcome.exit_code) or output.startswith(FAILED_WITHOUT_CODE)
             self.call_ended(call_id, at, failed, outcome.body)
@@ -285,11 +320,3 @@ def _parent_thread(header: Payload) -> str:
     if isinstance(subagent, Subagent) and subagent.thread_spawn:
         return subagent.thread_spawn.parent_thread_id
     return ""
-
-
-def _command_line(command: str | list[Any] | None) -> str:
-    if not isinstance(command, list):
-        return command or ""
-    if len(command) == 3 and command[1] in ("-lc", "-c", "-Command"):
-        return string(command[2])
-    return shlex.join(map(str, command))

@@ -40,6 +40,9 @@ class Arguments(Fields):
 
     cmd: str | list[Any] | None = None
     command: str | list[Any] | None = None
+    shell: str | None = None
+    workdir: str | None = None
+    working_directory: str | None = None
     session_id: Any = None
     questions: list[Asked] = field(default_factory=list)
 
@@ -54,6 +57,13 @@ class Replies(Fields):
     answers: dict[str, Reply] = field(default_factory=dict)
 
 
+class FileChange(Fields):
+    type: str = ""
+    content: str = ""
+    unified_diff: str = ""
+    move_path: str | None = None
+
+
 class CompletedItem(Text):
     """Only the paginated layout has these."""
 
@@ -62,6 +72,8 @@ class CompletedItem(Text):
     content: Content = None
     tool: str = ""
     command: str | list[Any] | None = None
+    cwd: str | None = None
+    changes: dict[str, FileChange] | None = None
     status: str = ""
     exit_code: int | None = None
     aggregated_output: str | None = None
@@ -77,6 +89,7 @@ class Payload(Fields):
     cwd: str = ""
     git: Git | None = None
     source: Source | str | None = None
+    originator: str = ""
     forked_from_id: str | None = None
     history_mode: str = ""
     subagent_history_start_ordinal: int | None = None

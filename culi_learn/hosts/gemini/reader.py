@@ -4,7 +4,11 @@ import re
 from pathlib import Path
 from typing import Any
 
+from culi_learn.hosts.gemini import CONTEXT_OPENER
+from culi_learn.hosts.gemini.edits import work_of_edit
+from culi_learn.hosts.gemini.folders import project_root
 from culi_learn.hosts.gemini.records import Call, Message, Patch, Record, Replies, ResultPart
+from culi_learn.system.shell import grammar_at
 from culi_learn.transcripts.events import (
     AgentText,
     Answer,
@@ -16,11 +20,12 @@ from culi_learn.transcripts.events import (
     Turn,
     Withdrawal,
 )
-from culi_learn.transcripts.machine_text import MachineText
+from culi_learn.transcripts.machine_text import MachineText, between
 from culi_learn.transcripts.memory import checksum, remember
-from culi_learn.transcripts.reader import Asked, Reader, string
+from culi_learn.transcripts.reader import Asked, Reader, says_more_than, string
 from culi_learn.transcripts.shapes import Shape, text_of
 from culi_learn.transcripts.source import Memory
+from culi_learn.transcripts.work import ShellLine, Undecoded, Work
 
 # Each tool's kind, and the argument that is its target.
 _TOOLS: dict[str, tuple[Tool, str]] = {
@@ -32,9 +37,19 @@ _TOOLS: dict[str, tuple[Tool, str]] = {
     "grep_search": ("search", "pattern"),
     "search_file_content": ("search", "pattern"),
 }
+_CLIENTS_OWN = (
+    "System: ",
+    "I ran the following shell command:",
+    "This is the Gemini CLI. We are setting up",
+)
+_STEERING = ("User steering update:", "User hints:")
+_PLAN_FEEDBACK = "Plan rejected. User feedback:"
+_ANSWERS = re.compile(r'\{\s*"answers":\s*\{')
 _MAX_MESSAGES = 2000
+_MAX_EXPANSIONS = 64
 _QUESTION = Shape(Asked)
 _REPLIES = Shape(Replies)
+_OUR_CONTEXT = "\n\n<hook_context>"  # what hooks say after a call is appended to its output
 
 
 class GeminiReader(Reader[Record]):
@@ -45,19 +60,23 @@ class GeminiReader(Reader[Record]):
         super().__init__(key, memory, emit, machine_text)
         # A message is written again whenever it changes: id -> (type, checksum of its text).
         self._messages: dict[str, tuple[str, int]] = memory.setdefault("messages", {})
+        # Checksums of what commands and `@file` became. Compression writes these again, unmarked.
+        self._expansions: dict[str, int] = memory.setdefault("expansions", {})
 
     @staticmethod
     def recognises(parsed: dict[str, Any]) -> bool:
         if "type" in parsed:
             return parsed["type"] in ("user", "gemini") and {"id", "content"} <= parsed.keys()
+        if "message" in parsed:
+            return False
         details = ("projectHash", "startTime", "messages")
         return "sessionId" in parsed and any(key in parsed for key in details)
 
     def feed(self, record: Record) -> None:
+        if record.rewind_to is not None:
+            return  # the client rewinds by itself too, so no words are taken back
         if record.update is not None:
             self._feed_all(record.update.messages)
-        elif record.rewind_to is not None:
-            self._rewind(record.rewind_to)
         elif record.patch is not None:
             self._patch(record.patch)
         elif record.type or record.tool_calls:
@@ -68,41 +87,31 @@ class GeminiReader(Reader[Record]):
 
     def _feed_all(self, messages: list[Message]) -> None:
         for message in messages:
-            self._message(message, message.type)
+            if message.type != "user" or not message.id or message.id not in self._messages:
+                self._message(message, message.type)
 
     def _header(self, header: Record) -> None:
         file = Path(self.key)
-        is_subagent = header.kind == "subagent"
+        is_subagent = header.kind == "subagent" or file.parent.parent.name == "chats"
         self.memory["subagent"] = is_subagent
         session = header.session_id
         if is_subagent and file.parent.name != "chats":
             session = file.parent.name
-        self.move_to(session, _project_root(file) or header.project_hash)
-
-    def _rewind(self, first_id: str) -> None:
-        if first_id not in self._messages:
-            return
-        ids = list(self._messages)
-        for message_id in ids[ids.index(first_id) :]:
-            self._remove(message_id)
+        self.move_to(session, project_root(file) or header.project_hash)
 
     def _patch(self, patch: Patch) -> None:
-        for message_id in patch.remove_ids:
-            self._remove(message_id)
+        """The client removes and rewords the person's messages by itself, as when it compresses."""
         for update in (patch, *patch.updates):
             if update.content is not None and update.id in self._messages:
                 kind, _ = self._messages[update.id]
-                self._message(update, kind)
-
-    def _remove(self, message_id: str) -> None:
-        kind, _ = self._messages.pop(message_id, ("", 0))
-        if kind == "user":
-            self.emit(Withdrawal(message_id))
+                if kind != "user":
+                    self._message(update, kind)
 
     def _message(self, message: Message, kind: str) -> None:
-        text = text_of(message.display_content or message.content)
         if kind == "user":
-            text = self._typed(text)
+            text = self._typed(message)
+        else:
+            text = text_of(message.display_content or message.content)
         _, earlier_sum = self._messages.get(message.id, ("", None))
         if earlier_sum != checksum(text):
             remember(self._messages, message.id, (kind, checksum(text)), _MAX_MESSAGES)
@@ -123,9 +132,24 @@ class GeminiReader(Reader[Record]):
         elif kind == "info" and text.startswith("Request cancelled"):
             self.emit(Interruption(message.timestamp))
 
-    def _typed(self, text: str) -> str:
-        if self.memory.get("subagent"):
+    def _typed(self, message: Message) -> str:
+        sent = text_of(message.content).strip()
+        shown = text_of(message.display_content).strip()
+        if shown and shown != sent:
+            remember(self._expansions, str(checksum(sent)), 0, _MAX_EXPANSIONS)
+        elif str(checksum(sent)) in self._expansions:
             return ""
+        if self.memory.get("subagent") or sent.startswith(_CLIENTS_OWN):
+            return ""
+        if "</state_snapshot>" in sent and not shown:
+            return ""
+        text = shown or sent
+        if text.startswith(CONTEXT_OPENER):
+            return ""
+        if text.startswith(_STEERING):
+            text = between(text, "<user_input>", "</user_input>")
+        elif shown.startswith("/") and shown != sent:
+            text = " ".join(shown.split(maxsplit=1)[1:])  # a custom command's arguments
         text = self.typed_words(text.partition("--- Content from referenced files ---")[0])
         if text.startswith(("/", "?")):
             return ""
@@ -137,10 +161,11 @@ class GeminiReader(Reader[Record]):
         arguments = call.args or {}
         tool, target_key = _TOOLS.get(call.name, ("other", ""))
         target = string(arguments.get(target_key) or arguments.get("absolute_path")) or call.name
-        self.call_started(call.id, tool, target, arguments)
-        output = _output(call)
+        given = _given(tool, target, arguments, self.context.cwd)
+        self.call_started(call.id, tool, target, arguments, given)
+        output = _output(call).partition(_OUR_CONTEXT)[0]
         if output.startswith("[Operation Cancelled]") or call.status == "cancelled":
-            self.call_dropped(call.id)
+            self.call_dropped(call.id, at)
             if "User denied" in output:
                 self.emit(Rejection(target))
             else:
@@ -149,25 +174,35 @@ class GeminiReader(Reader[Record]):
         # A shell command that fails still has the status `success`.
         failed = call.status == "error" or (tool == "shell" and _exit_code(output) != 0)
         self.call_ended(call.id, at, failed, output.removeprefix("Output: "))
-        if call.name == "ask_user" and output.startswith('{"answers":{'):
-            self._answered(call.id, arguments.get("questions"), output)
+        if call.name == "ask_user" and _ANSWERS.match(output):
+            self._answered(call.id, at, arguments.get("questions"), output)
+        elif call.name == "exit_plan_mode" and output.startswith(_PLAN_FEEDBACK):
+            self.answered(call.id, at, [between(output, _PLAN_FEEDBACK, "The plan is stored at")])
 
-    def _answered(self, call_id: str, questions: object, output: str) -> None:
+    def _answered(self, call_id: str, at: str, questions: object, output: str) -> None:
         if not isinstance(questions, list):
             return
         answers = _REPLIES.decode(output).answers
-        for position, question in enumerate(questions):
-            if str(position) in answers:
-                self.asked(call_id, _QUESTION.fit(question))
-                self.emit(Answer(call_id, answers[str(position)]))
+        own_words = []
+        for position, fields in enumerate(questions):
+            answer = answers.get(str(position))
+            if answer is None:
+                continue
+            question = _QUESTION.fit(fields)
+            self.asked(call_id, question)
+            self.emit(Answer(call_id, answer))
+            if says_more_than(answer, [option.label for option in question.options]):
+                own_words.append(answer)
+        self.answered(call_id, at, own_words)
 
 
-def _project_root(file: Path) -> str:
-    for folder in file.parents[:3]:
-        note = folder / ".project_root"
-        if note.is_file():
-            return note.read_text("utf-8", "replace").strip()
-    return ""
+def _given(tool: Tool, target: str, arguments: dict[str, Any], cwd: str) -> Work | Undecoded | None:
+    if tool == "edit":
+        return Undecoded(work_of_edit, arguments)
+    if tool == "shell":
+        folder = string(arguments.get("dir_path") or arguments.get("directory"))
+        return Work((ShellLine(target, folder, grammar_at(cwd)),))
+    return None
 
 
 def _output(call: Call) -> str:

@@ -2,6 +2,7 @@
 
 import os
 
+from culi_learn.hosts.gemini.folders import was_copied
 from culi_learn.hosts.gemini.reader import GeminiReader
 from culi_learn.transcripts.file_format import (
     Documents,
@@ -37,5 +38,6 @@ SESSIONS = FileSessions(
         folders=(os.path.join("tmp", "*", "chats"),),
         subagents=Subagents(folder_named_after_session),
         documents=Documents(".json", _is_whole_session),
+        was_copied=was_copied,
     )
 )

@@ -19,6 +19,7 @@ from culi_learn.llm.route import Sources
 from culi_learn.llm.runner import Outcome
 from culi_learn.llm.watch import Watch
 from culi_learn.llm.workspace import Workspace
+from culi_learn.system import batch_files
 from culi_learn.system.config import Price, Settings
 
 # These go through --settings, because a settings file's `env` beats the process's own.
@@ -106,7 +107,7 @@ class ClaudeCli(ClientBackend):
             "--settings", json.dumps({"env": switches}),
             "--model", self._as_argument(model),
             "--max-budget-usd", f"{self._budget_usd(request, model):.6f}",
-            "--system-prompt", request.system,
+            *self._system_prompt(request, space),
             "--json-schema", schema,
             "--output-format", "stream-json",
             "--verbose", "--include-partial-messages",
@@ -117,6 +118,11 @@ class ClaudeCli(ClientBackend):
         names = {request.system: "<system prompt>", schema: "<schema>"}
         shown = [names.get(argument, argument) for argument in arguments]
         return replace(reply, invocation=replace(reply.invocation, arguments=shown))
+
+    def _system_prompt(self, request: Request, space: Workspace) -> list[str]:
+        if batch_files.needs_cmd(self.pin.executable):
+            return ["--system-prompt-file", space.write("system.md", request.system)]
+        return ["--system-prompt", request.system]
 
     def _budget_usd(self, request: Request, model: str) -> float:
         """One full request, at our price or at the client's, whichever is lower.

@@ -32,6 +32,7 @@ Event = dict[str, Any]
 
 EFFORT = "low"
 _PROBE_SECS = 5
+_INTRODUCTION_SECS = 20  # a first start may unpack the client, and no call is made without it
 _KEPT_EVENTS = 50
 _SHORTEST_SECRET = 8  # hiding less would only garble the log
 # Whatever could change the account, the endpoint or the model. The route puts back its own.
@@ -43,6 +44,7 @@ _WITHHELD = re.compile(
 _HARMLESS = (
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
     "CLAUDE_CODE_CERT_STORE",
+    "CLAUDE_CODE_GIT_BASH_PATH",  # on Windows it may not start without
     "CODEX_CA_CERTIFICATE",
     "AWS_CA_BUNDLE",
     "AWS_EC2_METADATA_DISABLED",
@@ -58,6 +60,8 @@ class ClientBackend(ABC):
     sign_in: ClassVar[str]  # how to
     streams: ClassVar[bool] = False
     last_events: ClassVar[tuple[str, ...]] = ()
+    withheld: ClassVar[tuple[str, ...]] = ()  # how the names of its own variables start
+    kept: ClassVar[tuple[str, ...]] = ()  # those of them that leave the route alone
 
     def __init__(self, settings: Settings, home: Home, *, automatic: bool) -> None:
         self._home = home
@@ -74,11 +78,16 @@ class ClientBackend(ABC):
             return self._missing()
         if self._is_signed_out():
             return self.advice.signed_out()
-        return None
+        return self._unfit()
 
     def complete(self, request: Request, model: str, watch: Watch) -> Reply:
         if not self.pin.executable:
             return Reply(failure=self._missing())
+        if self._route.lacks_login:
+            return Reply(failure=self.advice.signed_out())
+        unfit = self._unfit()
+        if unfit:
+            return Reply(failure=unfit)
         if self._has_moved():
             cause = f"The settings of `{self.sources.program}` changed during the run"
             fix = "If the change is meant, run `culi install` again."
@@ -98,12 +107,20 @@ class ClientBackend(ABC):
     def _interpret(self, events: list[Event], outcome: Outcome) -> Reply | None:
         """The answer or the error that the client reported, or None if it reported neither."""
 
-    @abstractmethod
     def _is_signed_out(self) -> bool:
         """True only when that is certain."""
+        return self._route.lacks_login
+
+    def _unfit(self) -> Failure | None:
+        """Why the program on the PATH must not get a request: it may be a namesake."""
+        return None
+
+    def _must_stop(self, events: list[Event]) -> bool:
+        """Whether the client is to be ended at once, before it asks the model again."""
+        return False
 
     def _tiers(self, settings: Settings) -> tuple[str, str]:
-        cheap, strong = self.models
+        cheap, strong = self._route.models or self.models
         return settings.cheap_model or cheap, settings.strong_model or strong
 
     def _has_moved(self) -> bool:
@@ -144,6 +161,7 @@ class ClientBackend(ABC):
             input=prompt,
             streams=self.streams,
             hide_secrets=partial(self._cleaned, prompt=prompt),
+            must_stop=lambda: self._must_stop(list(events)),
         )
         if not watch.may_send():  # the last moment: the client sends without asking us
             raise Withdrawn
@@ -189,23 +207,30 @@ class ClientBackend(ABC):
 
     def _without_secrets(self, words: str) -> str:
         """A server may echo the route's credentials, which need not look like secrets."""
-        for value in (*self._route.secrets.values(), *self._route.stored_secrets.values()):
+        route = self._route
+        for value in (*route.secrets.values(), *route.stored_secrets.values(), *route.hidden):
             for secret in (value, *value.split()):  # headers hold theirs among other words
                 if len(secret) >= _SHORTEST_SECRET:
                     words = words.replace(secret, "<key>")
         return words
 
-    def _probe(self, *arguments: str) -> Outcome:
+    def _introduction(self, *arguments: str) -> str:
+        """What the program says of itself."""
+        return self._probe(*arguments, seconds=_INTRODUCTION_SECS).stdout
+
+    def _probe(self, *arguments: str, seconds: float | None = None) -> Outcome:
         """Ask the client something that costs nothing. It writes nothing in our home."""
+        seconds = seconds or _PROBE_SECS
         command = Command([self.pin.executable, *arguments], self._environment())
-        with tempfile.TemporaryDirectory(prefix="culi-") as folder:
+        with tempfile.TemporaryDirectory(prefix="culi-", ignore_cleanup_errors=True) as folder:
             space = Workspace(Path(folder), Path(folder))
-            return runner.run(command, space, Watch(_PROBE_SECS, _PROBE_SECS))
+            return runner.run(command, space, Watch(seconds, seconds))
 
     def _environment(self) -> dict[str, str]:
         env = {}
         for name, value in os.environ.items():
-            if name in _HARMLESS or not _WITHHELD.search(name):
+            is_withheld = _WITHHELD.search(name) or name.upper().startswith(self.withheld)
+            if name in _HARMLESS or name in self.kept or not is_withheld:
                 env[name] = value
         env |= self._route.environment
         if self.pin.profile:
@@ -226,11 +251,24 @@ class ClientBackend(ABC):
         for folder in Path(self.pin.executable).resolve().parents[:3]:
             if re.fullmatch(r"\d+\.\d+\.\d+", folder.name):  # Homebrew
                 return folder.name
+        return self._version_of_package(self.package)
+
+    def _version_of_package(self, *names: str) -> str | None:
+        """None unless the program is part of one of these npm packages."""
+        for folder in Path(self.pin.executable).resolve().parents[:3]:
             with suppress(OSError):
                 package = json_object((folder / "package.json").read_bytes())
-                if package.get("name") == self.package:
+                if package.get("name") in names:
                     return label(package, "version")
         return None
+
+    def _namesake(self, title: str) -> Failure:
+        cause = f"{self.pin.executable} is not {title}, or did not start"
+        fix = (
+            f"Install or reinstall it (`npm install -g {self.package}`) so that it is first on "
+            "the PATH, or choose another backend."
+        )
+        return Failure(Fault.ACCOUNT, cause, fix, unbilled=True)
 
     def _missing(self) -> Failure:
         fix = f"Install it (`npm install -g {self.package}`), or choose another backend."
@@ -242,6 +280,14 @@ def effort_for(model: str) -> str | None:
     if takes_effort(model):
         return EFFORT
     return None
+
+
+def isolating(space: Workspace) -> dict[str, str]:
+    """Variables that keep a client's scratch files, and its idea of the project, in `space`."""
+    variables = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(space.files))
+    variables["PWD"] = str(space.cwd)
+    variables["GIT_CEILING_DIRECTORIES"] = str(space.cwd.parent)
+    return variables
 
 
 def json_object(text: bytes | str) -> Event:

@@ -11,13 +11,15 @@ SIGNED_OUT = (
     r"(?i)not (logged|signed) in|\b(log|sign) ?in again|please (log|sign) ?in|run /login"
     r"|(login|session|token) (has )?expired|unauthori[sz]ed|invalid api key|api key not valid"
     r"|authentication[ _](failed|required|error)|refresh token|set an auth method"
+    r"|no api key (found )?for"
 )
 _USED_UP = r"(?i)usage limit|hit your .{0,20}limit|quota|rate limit"
 _NO_SUCH_MODEL = r"(?i)model_not_found|model\b.{0,80}(not (found|supported|exist)|retired)"
 # A client could not put its request together: its credentials, files or settings are at fault.
 _NOT_SET_UP = (
     r"(?i)credentials?\b|invalid_grant|environment variable|\bE(NOENT|ACCES)\b"
-    r"|(loading|invalid|error in) .{0,80}(config|settings)|proxy (scheme|protocol)|UnsupportedProxy"
+    r"|(loading|invalid|error in) .{0,80}(config|settings)|configuration is invalid"
+    r"|proxy (scheme|protocol)|UnsupportedProxy"
 )
 _NEVER_CONNECTED = (
     r"(?i)ECONNREFUSED|ENOTFOUND|EAI_AGAIN|connection refused|certificate"
@@ -48,12 +50,16 @@ class Advice:
             fix = "Learning resumes when the account's limit is reset."
             return Failure(Fault.LIMIT, cause, fix, unbilled=True)
         if re.search(_NO_SUCH_MODEL, words):
-            return Failure(Fault.ACCOUNT, cause, RETIRED_FIX, unbilled=True)
+            return self.no_such_model(words)
         if status:
             return status_failure(status, words, {}, self.sign_in)
         if re.search(_NOT_SET_UP, words):
             return self.not_set_up(words)
         return None
+
+    def no_such_model(self, words: str) -> Failure:
+        cause = f"`{self.program}` failed: {words}"
+        return Failure(Fault.ACCOUNT, cause, RETIRED_FIX, unbilled=True)
 
     def not_set_up(self, words: str) -> Failure:
         cause = f"`{self.program}` could not make its request: {words}"

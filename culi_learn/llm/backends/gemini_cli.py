@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import uuid
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -21,6 +20,8 @@ from culi_learn.llm.runner import Outcome
 from culi_learn.llm.watch import Watch
 from culi_learn.llm.workspace import Workspace
 from culi_learn.redaction.redact import redact
+from culi_learn.system.files import remove_tree
+from culi_learn.system.home import remove
 from culi_learn.system.text import one_line, tail
 
 _FALLBACK = "gemini-3.8-flash"  # where the client goes by itself on a 429 or 503
@@ -83,8 +84,9 @@ class GeminiCli(ClientBackend):
         return not any((self._folder / name).exists() for name in ("oauth_creds.json", ".env"))
 
     def _call(self, request: Request, model: str, watch: Watch, space: Workspace) -> Reply:
-        (space.cwd / ".gemini").mkdir()
-        (space.cwd / ".gemini" / "settings.json").write_text(json.dumps(_settings(request, model)))
+        (space.cwd / ".gemini").mkdir(exist_ok=True)
+        settings = json.dumps(_settings(request, model))
+        (space.cwd / ".gemini" / "settings.json").write_bytes(settings.encode())
         env = {
             "GEMINI_CLI_TRUST_WORKSPACE": "true",  # or our settings are ignored, and hooks fire
             "NO_BROWSER": "true",
@@ -109,11 +111,11 @@ class GeminiCli(ClientBackend):
     def _delete_transcripts(self, cwd: Path, session: str) -> None:
         """This call's, and any that a killed worker left. The client always writes one."""
         for file in self._folder.glob(f"tmp/*/chats/session-*-{session[:8]}.json*"):
-            file.unlink(missing_ok=True)
+            remove(file)
         for marker in self._folder.glob("tmp/*/.project_root"):
             with suppress(OSError, ValueError):
                 if Path(marker.read_text(encoding="utf-8").strip()) == cwd:
-                    shutil.rmtree(marker.with_name("chats"))
+                    remove_tree(marker.with_name("chats"))
 
     def _log(self, outcome: Outcome, prompt: str) -> str:
         return super()._log(replace(outcome, stderr=_without_trace(outcome.stderr)), prompt)

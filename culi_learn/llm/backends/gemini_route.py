@@ -1,11 +1,10 @@
 """Where Gemini CLI sends a call: to its login, to a gateway, or to Vertex AI."""
 
-import json
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from culi_learn.documents import json_text
 from culi_learn.llm.backends.route_variables import (
     GOOGLE_CLOUD,
     Names,
@@ -18,7 +17,6 @@ from culi_learn.llm.client_route import LOGIN, PROXY, ClientRoute, host_of
 
 _LOGIN_ACCOUNT = "the Google subscription or login that `gemini` is signed in to"
 _GOOGLE_LOGINS = ("oauth-personal", "compute-default-credentials", "cloud-shell")
-_STRING_OR_COMMENT = r'(?s)("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/'
 # A Code Assist licence is billed to a Cloud project.
 _LOGIN = Names(("GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_PROJECT_ID", "GOOGLE_GENAI_USE_GCA"))
 _ENDPOINT = Names(
@@ -113,10 +111,9 @@ def _stored_variables(calls: Path, home: Path) -> dict[str, str]:
 
 
 def _selected_method(file: Path) -> str:
-    without_comments = re.sub(_STRING_OR_COMMENT, r"\1", settings_text(file))
     try:
-        settings = json.loads(without_comments.strip() or "{}")
-    except ValueError as error:
+        settings = json_text.parse(settings_text(file))
+    except (ValueError, RecursionError) as error:
         raise unreadable(file, error) from None
     return text(table(table(settings, "security"), "auth"), "selectedType")
 

@@ -1,15 +1,19 @@
 """The variables that make up a route, and those of the clouds that several clients share."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
+from culi_learn.documents import json_text
 from culi_learn.llm.client_route import holds_credential
 from culi_learn.llm.route import NoBackend, absolute
 
 _DOTENV_LINE = r"""(?m)^\s*(?:export\s+)?(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|([^#\n]*))"""
+
+_CREDENTIAL_FIELD = r"(?i)key|token|secret|auth|access|refresh"
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,37 @@ def settings_text(file: Path) -> str:
         raise unreadable(file, error) from None
 
 
-def unreadable(file: Path, error: Exception) -> NoBackend:
+def json_settings(file: Path, *, allows_trailing_commas: bool = False) -> dict[str, Any]:
+    """One of the client's own files, in JSON with comments. Empty if there is none."""
+    try:
+        settings = json_text.parse(
+            settings_text(file), allows_trailing_commas=allows_trailing_commas
+        )
+    except (ValueError, RecursionError) as error:
+        raise unreadable(file, error) from None
+    if not isinstance(settings, dict):
+        raise unreadable(file, ValueError("it is not a JSON object"))
+    return settings
+
+
+def strings_in(settings: object, name: str = "") -> Iterator[tuple[str, str]]:
+    """Each string at any depth, after the name of its field."""
+    if isinstance(settings, str):
+        yield name, settings
+    elif isinstance(settings, dict):
+        for inner_name, inner in settings.items():
+            yield from strings_in(inner, inner_name)
+    elif isinstance(settings, list):
+        for inner in settings:
+            yield from strings_in(inner, name)
+
+
+def credentials_in(settings: object) -> tuple[str, ...]:
+    fields = strings_in(settings)
+    return tuple(value for name, value in fields if re.search(_CREDENTIAL_FIELD, name))
+
+
+def unreadable(file: Path | str, error: Exception) -> NoBackend:
     return NoBackend(
         f"{file} cannot be read ({error}), so it is unknown where a call would go. "
         "The queue is kept. Fix that file."

@@ -6,11 +6,14 @@ from typing import TypedDict
 
 from culi_learn.cards.clock import DAY_SECS
 from culi_learn.cards.view import CardView, describe, iso
+from culi_learn.reports.audit import Audit
+from culi_learn.reports.session_cards import tokens_per_session
 from culi_learn.store.database import Database
 from culi_learn.system.config import Settings
 
 DAYS = 30
 WEEKS = 12
+_EARLIEST_SECS = 1  # a turn that its host gave no time has 0
 _LOOPS = 10
 _CORRECTING = ("correction", "rejection", "interruption", "repeated", "standing")
 _STATUS_ORDER = ("active", "candidate", "retired", "rejected")
@@ -45,10 +48,12 @@ class Figures(TypedDict):
     spend: list[DaySpend]
     weeks: list[Week]
     loops: list[LoopCost]
+    audit: Audit
+    tokens_per_session: int | None
     cards: list[CardView]
 
 
-def figures(db: Database, settings: Settings) -> Figures:
+def figures(db: Database, settings: Settings, audit: Audit) -> Figures:
     now = time.time()
     cards = [describe(db, card) for card in db.cards.find()]
     return Figures(
@@ -57,6 +62,8 @@ def figures(db: Database, settings: Settings) -> Figures:
         spend=_spend(db, now),
         weeks=_weeks(db, now),
         loops=_loops(db),
+        audit=audit,
+        tokens_per_session=tokens_per_session(db),
         cards=sorted(cards, key=_place_on_page),
     )
 
@@ -76,19 +83,22 @@ def _spend(db: Database, now: float) -> list[DaySpend]:
 
 
 def _weeks(db: Database, now: float) -> list[Week]:
-    """A correction is a typed turn with a cue. Purged windows keep their cue and their time."""
-    weeks = {}
-    for back in reversed(range(WEEKS)):
-        monday = _monday(now) - timedelta(weeks=back)
-        weeks[monday] = Week(week=str(monday), turns=0, corrections=0)
-    for at, cue in db.windows.cues_of_turns(now - WEEKS * 7 * DAY_SECS, now + DAY_SECS):
-        week = weeks.get(_monday(at))
-        if week is None:
-            continue
+    """The latest that have typed turns, however long ago.
+
+    A correction is a typed turn with a cue. Purged windows keep their cue and their time.
+    """
+    weeks: dict[date, Week] = {}
+    for at, cue in db.windows.cues_of_turns(_EARLIEST_SECS, now + DAY_SECS):
+        monday = _monday(at)
+        if monday not in weeks:
+            weeks[monday] = Week(week=str(monday), turns=0, corrections=0)
+        week = weeks[monday]
         week["turns"] += 1
         if cue in _CORRECTING:
             week["corrections"] += 1
-    return list(weeks.values())
+    if not weeks:
+        return [Week(week=str(_monday(now)), turns=0, corrections=0)]
+    return [weeks[monday] for monday in sorted(weeks)[-WEEKS:]]
 
 
 def _loops(db: Database) -> list[LoopCost]:

@@ -74,6 +74,7 @@ class Report(NamedTuple):
     wasteful: list[Waste]
     mining: Mining
     unreadable: list[UnreadableSession]
+    unlearned_sessions: int  # that hold something, and that no run has read
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -2,16 +2,17 @@
 
 from typing import NamedTuple
 
-from culi_learn.language.words import sentences, terms
+from culi_learn.language.instructions import Reading, read
+from culi_learn.language.words import sentences
 from culi_learn.reports.scan.quoting import Quote, SessionSecrets
 from culi_learn.signals import excerpt
 from culi_learn.signals.pasted import GAP
 from culi_learn.signals.window import Window
 
 _LONGEST_TURN_CHARS = 600  # longer turns that recur are templates
-_FILLER = frozenset(("no", "ok", "yes", "now"))
+_LONGEST_RULE_CHARS = 240
 
-Terms = tuple[str, ...]  # sorted, so that a sentence is known again in another order
+Sentence = tuple[str, Reading | None]  # a plain tuple passes between processes much faster
 
 
 class Found(NamedTuple):
@@ -19,7 +20,7 @@ class Found(NamedTuple):
     session: str
     secrets: SessionSecrets
     excerpt_bytes: int
-    instructions: list[tuple[Terms, str]]  # the sentences that may be ones
+    sentences: list[Sentence]
 
     def quote(self, words: str) -> Quote:
         return Quote(words, self.window, self.secrets)
@@ -31,18 +32,19 @@ def found_in(key: str, window: Window, secrets: SessionSecrets) -> Found:
         session=window.session or key,
         secrets=secrets,
         excerpt_bytes=excerpt.size_bytes(window),
-        instructions=_instructions(window.said),
+        sentences=_sentences(window.said),
     )
 
 
-def _instructions(said: str) -> list[tuple[Terms, str]]:
+def _sentences(said: str) -> list[Sentence]:
     if len(said) > _LONGEST_TURN_CHARS:
         return []
-    instructions = []
-    for sentence in sentences(said):
-        if GAP in sentence or sentence.endswith(("?", ":")):
+    found = []
+    for text in sentences(said):
+        if GAP in text:
             continue
-        key_terms = set(terms(sentence)) - _FILLER
-        if key_terms:
-            instructions.append((tuple(sorted(key_terms)), sentence))
-    return instructions
+        reading = None
+        if len(text) <= _LONGEST_RULE_CHARS:
+            reading = read(text)
+        found.append((text, reading))
+    return found

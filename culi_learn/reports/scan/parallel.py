@@ -31,9 +31,9 @@ def tallying(keys: list[str], excluded: Exclusions) -> Iterator[Iterator[Tally |
 
 
 def _start_process() -> None:
-    import signal
+    from culi_learn.system.interrupts import ignore_ctrl_c
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends the pool
+    ignore_ctrl_c()  # the parent ends the pool
     gc.freeze()
 
 

@@ -44,7 +44,8 @@ class Trail:
         self._is_speech_over = True
         if call.failed:
             target = call.target[:MAX_TARGET_CHARS]
-            self.heard.append(replace(call, target=target, output=ends(call.output)))
+            output = ends(call.output)
+            self.heard.append(replace(call, target=target, output=output, given=None))
 
     def person_said(self, text: str) -> None:
         self.heard += map(AgentText, self._speech)

@@ -1,53 +1,89 @@
-"""The instructions that a person keeps giving."""
+"""The standing instructions that a person keeps giving."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from culi_learn.language.cues import wording_cue
+from culi_learn.language.instructions import Force
 from culi_learn.reports.scan.figures import Repeat
-from culi_learn.reports.scan.found import Found, Terms
+from culi_learn.reports.scan.found import Found
+from culi_learn.reports.scan.subjects import Subjects
+from culi_learn.reports.scan.wordings import Saying, same_instructions
 
-_FEWEST_TERMS = 3  # in a sentence that does not sound like a rule
-_CUE_WEIGHT = {"standing": 5, "correction": 4, "": 1}
-
-
-class _Saying(NamedTuple):
-    sentence: str
-    found: Found
-
-
-class _Ranked(NamedTuple):
-    weight: int
-    turns: frozenset[tuple[str, ...]]
-    repeat: Repeat
+_TEMPLATE_CHARS = 100  # nobody types this much twice, letter for letter
 
 
 def repeated_instructions(everything: Iterable[Found]) -> list[Repeat]:
-    """Sentences typed in two sessions or more, those that sound like rules first."""
-    ranked = []
-    for key_terms, sayings in _by_terms(everything).items():
-        if len(sayings) < 2:
-            continue
-        sessions = len({saying.found.session for saying in sayings})
-        first = sayings[0]
-        cue = wording_cue(first.sentence)
-        if sessions > 1 and (cue or len(key_terms) >= _FEWEST_TERMS):
-            quote = first.found.quote(first.sentence)
-            turns = frozenset(saying.found.window.hashes for saying in sayings)
-            repeat = Repeat(quote, sessions, times=len(sayings))
-            ranked.append(_Ranked(sessions * _CUE_WEIGHT[cue], turns, repeat))
-    ranked.sort(key=lambda entry: entry.weight, reverse=True)
+    """Those given in two sessions or more, in whatever words. The most repeated come first."""
+    sayings = _typed(list(everything))
+    subjects = Subjects(sayings)
+    groups = subjects.joined(same_instructions(sayings))
+    subjects.add_reminders(groups, _is_clear)
+    standing = [group for group in groups if _is_standing(group)]
+    standing.sort(key=_rank, reverse=True)
     # Sentences that always come together are one instruction.
-    best: dict[object, Repeat] = {}
-    for entry in ranked:
-        best.setdefault(entry.turns, entry.repeat)
-    return list(best.values())
+    repeats: dict[frozenset[tuple[str, ...]], Repeat] = {}
+    for group in standing:
+        turns = frozenset(saying.found.window.hashes for saying in group)
+        quote = group[0].found.quote(group[0].sentence)
+        repeats.setdefault(turns, Repeat(quote, _sessions(group), times=len(turns)))
+    return list(repeats.values())
 
 
-def _by_terms(everything: Iterable[Found]) -> dict[Terms, list[_Saying]]:
-    groups = defaultdict(list)
+def _typed(everything: list[Found]) -> list[Saying]:
+    """The sentences of all turns but templates."""
+    sessions_with = defaultdict(set)
     for found in everything:
-        for key_terms, sentence in found.instructions:
-            groups[key_terms].append(_Saying(sentence, found))
-    return groups
+        for text, _ in found.sentences:
+            sessions_with[text].add(found.session)
+    sayings = []
+    for found in everything:
+        copied = [text for text, _ in found.sentences if len(sessions_with[text]) > 1]
+        if len(copied) > 1 and sum(map(_weight_in_chars, copied)) > _TEMPLATE_CHARS:
+            continue
+        for text, reading in found.sentences:
+            if reading and reading.topic:
+                sayings.append(Saying(text, reading, found))
+    return sayings
+
+
+def _weight_in_chars(text: str) -> int:
+    """A character of Chinese, Japanese or Korean says as much as about three letters."""
+    if text.isascii():
+        return len(text)
+    return len(text) + 2 * sum(character >= "\u3040" for character in text)
+
+
+def _is_clear(group: list[Saying]) -> bool:
+    return group[0].reading.force is Force.LASTING or _is_standing(group)
+
+
+def _is_standing(group: list[Saying]) -> bool:
+    if _sessions(group) < 2:
+        return False
+    if group[0].reading.force is Force.LASTING:
+        return True
+    # A bare order counts if it was given twice, and once in answer to what the agent did.
+    orders = [saying for saying in group if _is_order(saying)]
+    if _sessions(orders) < 2 or all(saying.found.window.opening for saying in orders):
+        return False
+    is_bare_ban = len(group[0].reading.topic) == 1 and group[0].reading.is_negative
+    return not is_bare_ban and not _is_pasted(orders)
+
+
+def _is_order(saying: Saying) -> bool:
+    """Beside an order, a refusal of the same thing is one too, however it is worded."""
+    reading = saying.reading
+    return bool(reading.force) or (reading.is_negative and not reading.is_question)
+
+
+def _is_pasted(orders: list[Saying]) -> bool:
+    sentence, times = Counter(saying.sentence for saying in orders).most_common(1)[0]
+    return times > 1 and _weight_in_chars(sentence) > _TEMPLATE_CHARS
+
+
+def _sessions(group: list[Saying]) -> int:
+    return len({saying.found.session for saying in group})
+
+
+def _rank(group: list[Saying]) -> tuple[int, Force]:
+    return _sessions(group), group[0].reading.force

@@ -4,6 +4,7 @@ import math
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from culi_learn.privacy import exclusions
@@ -21,8 +22,10 @@ from culi_learn.reports.scan.repeats import repeated_instructions
 from culi_learn.reports.scan.tally import Tally, cached_locate
 from culi_learn.signals.excerpt import CALL_BYTES, FIXED_BYTES
 from culi_learn.store.database import Database
+from culi_learn.system import paths
 from culi_learn.system.config import Settings
 from culi_learn.system.home import Home
+from culi_learn.system.place import Place
 
 _LISTED = 50
 _USUAL_MODEL = "claude-haiku-5-5"
@@ -97,7 +100,20 @@ def scan(
         wasteful=_most_wasteful(everything)[:_LISTED],
         mining=Mining(calls, size_bytes, model, estimate_usd(size_bytes, calls, model, settings)),
         unreadable=sorted(unreadable),
+        unlearned_sessions=_count_unlearned(db, read),
     )
+
+
+def _count_unlearned(db: Database, read: list[Tally]) -> int:
+    """A copy of a session that was learned is not new, though its path is."""
+    known = set(map(paths.key, db.transcripts.stamps()))
+    unlearned = 0
+    for tally in read:
+        if not tally.found or paths.key(tally.key) in known:
+            continue
+        if db.windows.known_by(tally.found[-1].window.hashes) is None:
+            unlearned += 1
+    return unlearned
 
 
 def _work_ahead(tally: Tally, shows_all: bool) -> None:
@@ -110,10 +126,17 @@ def _work_ahead(tally: Tally, shows_all: bool) -> None:
 
 
 def _by_project(db: Database, read: list[Tally]) -> dict[str, list[Tally]]:
+    @cache
+    def place_of(folder: str, remote: str, shown: tuple[str, ...]) -> Place:
+        place = cached_locate(folder, remote)
+        if shown and place.is_gone:
+            return place.showing(shown)
+        return place
+
     places = []
     for tally in read:
         folder = tally.started_in or os.path.dirname(tally.key)
-        places.append(cached_locate(folder, tally.remote))
+        places.append(place_of(folder, tally.remote, tally.shown))
     with db.transaction():
         for place in sorted(dict.fromkeys(places), key=lambda place: len(place.root)):
             db.projects.register(place)

@@ -12,6 +12,7 @@ from culi_learn.language.commit_messages import CONVENTIONAL_TYPES
 from culi_learn.redaction.redact import redact
 from culi_learn.repository.gen.file_kinds import is_agent_file
 from culi_learn.system.git import Git
+from culi_learn.system.paths import caseless
 
 WINDOW = 1000
 _SPARE = 200  # commits that are left out must not shorten the window
@@ -71,7 +72,9 @@ def commits(git: Git, *revisions: str, ignored: tuple[str, ...] = ()) -> list[Co
 
 def reportable(paths: Iterable[str], ignored: tuple[str, ...]) -> list[str]:
     """The paths that may be part of the facts."""
-    return [path for path in paths if not is_agent_file(path) and not path.startswith(ignored)]
+    return [
+        path for path in paths if not is_agent_file(path) and not caseless(path).startswith(ignored)
+    ]
 
 
 def top(counts: Counter[str], most: int) -> dict[str, int]:

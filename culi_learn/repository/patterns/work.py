@@ -7,6 +7,7 @@ from typing import NamedTuple
 from culi_learn.redaction.redact import Redactor, redact
 from culi_learn.repository.gen import file_kinds
 from culi_learn.system.git import Branches, Git
+from culi_learn.system.paths import caseless
 
 MAX_FILES = 12
 MAX_SENT_BYTES = 10_000
@@ -119,7 +120,7 @@ def _with_words(lines: list[str]) -> set[str]:
 
 
 def _may_be_sent(path: str, ignored: tuple[str, ...]) -> bool:
-    if path.startswith(ignored) or _NOT_CODE.search(path):
+    if caseless(path).startswith(ignored) or _NOT_CODE.search(path):
         return False
     if file_kinds.is_secret(path) or file_kinds.is_lock(path) or file_kinds.is_agent_file(path):
         return False

@@ -8,6 +8,7 @@ import os
 
 TITLE = "Quill"
 ALIASES = ()
+PROGRAMS = ("quill",)
 SHELL_MARKS = ("QUILL_SHELL",)
 PLUGIN_FILE = os.path.join("plugins", "culi.js")
 DATABASE = "quill.db"

@@ -2,10 +2,10 @@ import json
 
 from culi_learn.hosts.quill import PLUGIN_FILE
 
-from culi_learn.hosts.installation import Installation, hook_arguments, shell_line
+from culi_learn.hosts.installation import Installation, hook_arguments, quick_line
 from culi_learn.system import files
 
-_EVENTS = ("open", "say", "stumble", "rest", "close")
+_EVENTS = ("open", "say", "acted", "stumble", "rest", "close")
 _GUARD_EVENT = "act"
 _OPENING = b"export default "
 
@@ -33,7 +33,7 @@ class QuillPlugin(Installation):
     def install(self, home, *, guards):
         self._lines = {}
         for event in _due(guards):
-            self._lines[event] = shell_line([*hook_arguments(self.host, home), "--event", event])
+            self._lines[event] = quick_line([*hook_arguments(self.host, home), "--event", event])
 
     def set_guards(self, home, *, guards):
         if self._lines:

@@ -8,7 +8,8 @@ from culi_learn.system.home import Home
 from tests.support.fake_client import FakeClient
 from tests.support.mock_servers import MockOllama, MockOpenAI
 
-CLIENTS = ["claude", "codex", "gemini"]
+MAKERS_CLIENTS = ["claude", "codex", "gemini"]
+CLIENTS = [*MAKERS_CLIENTS, "copilot", "opencode", "pi"]
 
 
 def receipts(world):

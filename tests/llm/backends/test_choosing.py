@@ -10,7 +10,7 @@ from culi_learn.setup import pinning
 from culi_learn.system import config
 from culi_learn.system.home import Home
 from tests.conftest import Model
-from tests.llm.backends.conftest import CLIENTS
+from tests.llm.backends.conftest import CLIENTS, MAKERS_CLIENTS
 from tests.support.fake_client import FakeClient
 
 PROFILES = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "gemini": "GEMINI_CLI_HOME"}
@@ -67,6 +67,9 @@ def test_manual_runs_detect_a_key_and_then_a_signed_in_client(world, monkeypatch
         ("claude-cli", fakes["claude"].sign_out),
         ("codex-cli", fakes["codex"].sign_out),
         ("gemini-cli", fakes["gemini"].sign_out),
+        ("copilot-cli", fakes["copilot"].sign_out),
+        ("opencode-cli", fakes["opencode"].sign_out),
+        ("pi-cli", fakes["pi"].sign_out),
     ):
         assert chosen().name == expected
         take_away()
@@ -82,7 +85,7 @@ def test_a_probe_that_hangs_proves_nothing(claude, monkeypatch):
     assert chosen().check() is None
 
 
-@pytest.mark.parametrize("name", CLIENTS)
+@pytest.mark.parametrize("name", MAKERS_CLIENTS)
 def test_a_pinned_client_ignores_the_projects_environment(world, use, monkeypatch, name):
     fake = use(name)
     monkeypatch.setenv(PROFILES[name], str(world.root / "work-profile"))

@@ -106,6 +106,8 @@ def test_a_timeout_is_retried_once_and_uses_one_attempt(world, wire, monkeypatch
 
 
 def test_a_swapped_model_is_flagged_and_priced_as_what_ran(world, wire):
+    if getattr(wire, "name", "") == "opencode":
+        pytest.skip("OpenCode does not say which model answered")
     wire.will(answer(model="gpt-6.2-astra", usage=TOKENS))
     world.configure(
         'cheap_model = "small"\nprices."gpt-6.2-astra" = {input = 8, output = 40}'

@@ -19,7 +19,10 @@ def test_overlong_output_keeps_no_part_of_a_secret_that_was_cut(monkeypatch, cha
     monkeypatch.setattr(runner, "KEPT_BYTES", 2000)
     monkeypatch.setattr(runner, "_MARGIN", 1000)
     output = "line\n" * 1000 + KEY + "line\n" * (chars_after_the_key // 5) + "end"
-    echo = "import sys; text = sys.stdin.read(); sys.stdout.write(text); sys.stderr.write(text)"
+    echo = (
+        "import sys; given = sys.stdin.buffer.read()\n"
+        "sys.stdout.buffer.write(given); sys.stderr.buffer.write(given)"
+    )
     with workspace(Home()) as space:
         command = runner.Command([sys.executable, "-c", echo], os.environ, output)
         outcome = runner.run(command, space, Watch(60, 60))

@@ -53,6 +53,24 @@ def completion(text, ending):
     return {"model": "m", "choices": [choice], "usage": USAGE}
 
 
+def copilot_says(text):
+    return {"type": "assistant.message", "data": {"model": "m", "content": text}}
+
+
+def opencode_says(text, ending):
+    finish = {"reason": ending, "cost": 0.001, "tokens": {"input": 900, "cache": {"read": 100}}}
+    return [{"type": "text", "part": {"text": text}}, {"type": "step_finish", "part": finish}]
+
+
+def pi_says(text, ending):
+    message = {"role": "assistant", "model": "m", "content": [{"type": "text", "text": text}]}
+    message |= {"stopReason": ending, "errorMessage": "503 Overloaded"}
+    message["usage"] = {"input": 900, "output": 90, "cost": {"total": 0.001}}
+    return [{"type": "message_end", "message": message}, {"type": "agent_settled"}]
+
+
+COPILOT_ASKS = {"type": "model.call_start", "data": {}}
+COPILOT_FAILS = {"type": "model.call_failure", "data": {"statusCode": 503, "errorMessage": "x"}}
 # A call that found a lesson, and one that failed. Where "no lessons" occurs, it is no answer.
 SAMPLES = {
     "claude": (
@@ -64,6 +82,16 @@ SAMPLES = {
         [item(EMPTY), {"type": "error", "message": "x"}, {"type": "turn.failed", "error": ERROR}],
     ),
     "gemini": ([{"response": FOUND, "stats": STATS}], [{"error": ERROR, "stats": STATS}]),
+    "copilot": (
+        [COPILOT_ASKS, copilot_says(FOUND), {"type": "result"}],
+        [COPILOT_ASKS, COPILOT_FAILS, {"type": "result"}],
+    ),
+    "opencode": (
+        opencode_says(FOUND, "stop"),
+        opencode_says(EMPTY, "length"),
+        [{"type": "error", "error": {"message": "x", "status": 503}}],
+    ),
+    "pi": (pi_says(FOUND, "stop"), pi_says(EMPTY, "length"), pi_says(EMPTY, "error")),
     "openai": ([completion(FOUND, "stop")], [completion(EMPTY, "length")], [{"error": ERROR}]),
     "ollama": (
         [{"model": "m", "message": {"content": FOUND}, "done": True, "eval_count": 90}],
@@ -105,6 +133,7 @@ def outcome(use, monkeypatch, name):
     wire, settings = use(name), config.load(Home())
     with open_database(Home()) as db:
         model = MeteredModel(choose(settings, automatic=False), db, settings, ignore_caps=True)
+        assert model.backend.check() is None  # while the program can still say what it is
 
         def call(stdout, stderr="", status=0):
             def replay(command, space, watch, is_last_word):
@@ -149,6 +178,9 @@ def test_damaged_output_ends_in_a_named_state(outcome, name):
             [],
         ),
         ("codex", [item(EMPTY, "item.started"), {"type": "turn.completed"}], []),
+        ("copilot", [COPILOT_ASKS, COPILOT_ASKS, copilot_says(EMPTY)], []),
+        ("opencode", opencode_says(EMPTY, "tool-calls"), []),
+        ("pi", pi_says(EMPTY, "toolUse"), []),
     ],
 )
 def test_an_empty_list_outside_a_finished_answer_is_not_clean(outcome, name, stdout, stderr):

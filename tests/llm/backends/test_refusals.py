@@ -4,6 +4,7 @@ import json
 import socket
 import socketserver
 import threading
+from contextlib import suppress
 
 import pytest
 
@@ -132,8 +133,9 @@ class SocksProxy(socketserver.BaseRequestHandler):
 
 
 def relay(source, target):
-    while data := source.recv(65536):
-        target.sendall(data)
+    with suppress(OSError):  # the other direction has ended, and closed both
+        while data := source.recv(65536):
+            target.sendall(data)
 
 
 @pytest.fixture

@@ -100,7 +100,7 @@ def refusal(world, fake, automatic=True):
 
 def pin_an_address_only(world, fake, **fields):
     """A pin with no destination."""
-    lines = [f'backend = "{fake.name}-cli"', "[pinned]", f'executable = "{fake.program}"']
+    lines = [f'backend = "{fake.name}-cli"', "[pinned]", f"executable = '{fake.program}'"]
     lines += [f'{key} = "{value}"' for key, value in fields.items()]
     world.configure("\n".join(lines))
 
@@ -256,7 +256,7 @@ def test_settings_that_change_during_a_run_stop_it(world, claude):
 def test_settings_that_cannot_be_read_hide_the_route(world, use, name, file):
     fake = use(name)
     store(world, file, "{ broken")
-    assert file in refusal(world, fake)
+    assert os.path.normpath(file) in refusal(world, fake)
 
 
 @pytest.mark.parametrize("name", CLIENTS)
@@ -305,6 +305,14 @@ def test_a_pin_with_no_destination_works_with_a_route_stored_whole(world, claude
     pin_an_address_only(world, claude, endpoint=GATEWAY["ANTHROPIC_BASE_URL"])
     export(GATEWAY)
     assert learn(world).mined == 1
+
+
+@pytest.mark.parametrize("name", ["SYSTEMROOT", "APPDATA", "USER", "CLAUDE_CODE_GIT_BASH_PATH"])
+def test_a_client_gets_what_its_system_needs(world, claude, name):
+    value = os.environ.get(name, "kept")  # nothing starts on Windows with a wrong SYSTEMROOT
+    export({name: value})
+    learn(world)
+    assert claude.requests[0]["env"][name] == value
 
 
 def test_a_profile_keeps_its_spelling(world, claude):

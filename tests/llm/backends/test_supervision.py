@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -17,10 +18,12 @@ from culi_learn.llm.workspace import workspace
 from culi_learn.system.home import Home
 from tests.llm.backends.conftest import CLIENTS, attempts, receipts, states
 from tests.support.answers import answer, lesson
+from tests.support.systems import IS_WINDOWS, with_signals
 from tests.support.world import BIN, wait_until
 
 PING = {"type": "stream_event", "event": {"type": "ping"}}
 DELTA = {"type": "stream_event", "event": {"type": "content_block_delta"}}
+SLEEP = [sys.executable, "-S", "-c", "import time; time.sleep(3600)"]
 IGNORE_TERM = "import signal; signal.signal(signal.SIGTERM, signal.SIG_IGN)\n"
 
 
@@ -28,7 +31,7 @@ class Children:
     def __init__(self, file):
         self.file = file
 
-    def spawn(self, how="subprocess.Popen(['sleep', '3600']).pid"):
+    def spawn(self, how=f"subprocess.Popen({SLEEP}).pid"):
         """Code for the client: start a child, and note both ids."""
         return f"print(os.getpid(), {how}, file=open({str(self.file)!r}, 'a'), flush=True)\n"
 
@@ -63,12 +66,13 @@ def deadlines(monkeypatch, hard=300, idle=60):
 @pytest.mark.parametrize("name", CLIENTS)
 def test_a_client_runs_apart_in_an_empty_private_folder(world, use, name):
     client = use(name)
-    client.will({"before": "assert os.stat('.').st_mode & 0o077 == 0"})
+    if not IS_WINDOWS:
+        client.will({"before": "assert os.stat('.').st_mode & 0o077 == 0"})
     assert world.learn(world.session().corrected()).mined == 1
     (call,) = client.requests
-    assert call["pid"] == call["group"]
+    assert IS_WINDOWS or call["pid"] == call["group"]
     assert not call["terminal"]
-    assert call["listing"] == [".gemini"] * (name == "gemini")
+    assert call["listing"] == {"gemini": [".gemini"], "pi": [".pi"]}.get(name, [])
     assert world.home in Path(call["cwd"]).parents
     assert not Path(call["cwd"]).exists()
     assert call["env"]["CULI_INTERNAL"] == "1"
@@ -109,7 +113,7 @@ def test_endless_chatter_times_out(world, claude, monkeypatch, chatter, limits, 
 
 def test_both_streams_are_drained_and_bounded_while_input_goes_unread():
     flood = "import sys\nfor s in sys.stdout, sys.stderr: s.write('x' * 20_000_000 + 'end')"
-    command = runner.Command([str(BIN / "python"), "-c", flood], os.environ, "y" * 2_000_000)
+    command = runner.Command([sys.executable, "-c", flood], os.environ, "y" * 2_000_000)
     with workspace(Home()) as space:
         outcome = runner.run(command, space, Watch(60, 60))
     assert outcome.status == 0
@@ -154,6 +158,7 @@ def test_exit_0_with_no_result_parks_only_that_job(world, claude):
     ],
     ids=["in its group", "in a new session"],
 )
+@with_signals
 def test_a_descendant_holding_the_pipes_is_ended_and_the_answer_kept(world, use, children, child):
     with subprocess.Popen(["sleep", "3600"]) as bystander:
         use("gemini").will(answer(lesson(), after=children.spawn(child)))
@@ -169,9 +174,12 @@ def test_a_descendant_holding_the_pipes_is_ended_and_the_answer_kept(world, use,
 def test_a_client_that_answers_and_then_hangs_is_not_asked_again(world, claude):
     claude.will(answer(lesson(), after="time.sleep(3600)"))
     assert world.learn(world.session().corrected()).created == 1
-    assert [(call["state"], call["signal"]) for call in receipts(world)] == [("findings", 15)]
+    (call,) = receipts(world)
+    assert call["state"] == "findings"
+    assert call["signal"] == (None if IS_WINDOWS else 15)
 
 
+@with_signals
 def test_an_ignored_term_is_followed_by_kill(world, claude, children):
     claude.will(answer(before=IGNORE_TERM + children.spawn(), after="time.sleep(3600)"))
     world.learn(world.session().corrected())
@@ -213,7 +221,8 @@ def test_a_timeout_across_a_sleep_uses_no_attempt(world, claude, monkeypatch):
     assert attempts(world) == [0]
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGKILL"])
+@with_signals
 def test_a_stopped_worker_takes_its_client_along(world, claude, children, how):
     away = children.spawn("subprocess.Popen(['sleep', '3600'], start_new_session=True).pid")
     claude.will({"before": away, "delay": 3600})
@@ -222,12 +231,12 @@ def test_a_stopped_worker_takes_its_client_along(world, claude, children, how):
         command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     ) as worker:
         wait_until(lambda: children.started)
-        worker.send_signal(how)
-    if how == signal.SIGKILL:
+        worker.send_signal(signal.Signals[how])
+    if how == "SIGKILL":
         wait_until(lambda: not children.running)
     assert not children.running
     assert attempts(world) == [0]
-    assert states(world) == [None if how == signal.SIGKILL else "cancelled"]
+    assert states(world) == [None if how == "SIGKILL" else "cancelled"]
     assert world.learn().mined == 1
 
 

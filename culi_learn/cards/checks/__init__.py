@@ -1,0 +1,1 @@
+"""Checks: which action breaks a card, and whether a tool call is one."""

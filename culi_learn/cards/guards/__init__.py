@@ -1,1 +1,0 @@
-"""Guards: which command a card forbids, and whether a shell line would run it."""

@@ -1,0 +1,1 @@
+"""Past sessions as actions, and what checks make of them."""

@@ -1,0 +1,1 @@
+"""All that was learned in one file, and merging such a file into a home."""

@@ -1,0 +1,1 @@
+"""Listing projects, and correcting them by hand."""
