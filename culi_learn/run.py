@@ -13,6 +13,7 @@ from culi_learn.system.config import Settings
 from culi_learn.system.home import Home
 
 _MAX_NOTES = 200
+_PAUSED = "Learning is paused, and the queue is kept. Run `culi resume`."
 
 
 @dataclass
@@ -62,6 +63,10 @@ class Summary(Changes):
         if len(self.notes) < _MAX_NOTES and text not in self.notes:
             self.notes.append(text)
 
+    def forget_pause(self) -> None:
+        self.paused = False
+        self.notes = [note for note in self.notes if note != _PAUSED]
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -82,5 +87,5 @@ class Run:
     def is_paused(self) -> bool:
         if os.path.exists(self.home.paused):
             self.summary.paused = True
-            self.summary.note("Learning is paused, and the queue is kept. Run `culi resume`.")
+            self.summary.note(_PAUSED)
         return self.summary.paused

@@ -104,8 +104,10 @@ class _Worker:
                     self.summary.locked = self._passes == 0
                     return
                 self._make_a_pass()
-            # A hook that fired while we held the lock started a worker that has given up by now.
-            if self._seen_job_files.issuperset(json_names(self.home.inbox)):
+            # A worker that was started while we held the lock has given up, and left it all to us.
+            if self.summary.paused and not os.path.exists(self.home.paused):
+                self.summary.forget_pause()
+            elif self._seen_job_files.issuperset(json_names(self.home.inbox)):
                 return
 
     def _make_a_pass(self) -> None:

@@ -3,6 +3,7 @@ import os
 import pexpect
 import pytest
 
+from culi_learn.privacy import retention
 from tests.support.answers import PNPM, answer, lesson
 from tests.support.systems import with_terminal
 from tests.support.world import BIN, git, wait_until
@@ -133,6 +134,23 @@ def test_while_paused_nothing_is_read_or_sent_and_nothing_is_lost(world, model):
     assert "culi resume" in world.start().notice
     world.culi("resume")
     assert world.learn().created == 1
+
+
+def test_a_worker_that_saw_the_pause_takes_the_queue_if_it_ends_meanwhile(
+    world, model, monkeypatch
+):
+    def resume_and_learn(home, db):
+        monkeypatch.setattr(retention, "purge", purge)
+        world.culi("resume")
+        assert "will take what is queued" in world.culi("learn").stdout
+
+    purge = retention.purge
+    monkeypatch.setattr(retention, "purge", resume_and_learn)  # all that a paused worker does
+    model.will(answer(lesson()))
+    world.culi("pause")
+    summary = world.learn(world.session().corrected())
+    assert (summary.created, summary.paused, summary.notes) == (1, False, [])
+    assert not world.jobs()
 
 
 def test_nothing_of_an_ignored_project_is_read_or_sent(world, model):
