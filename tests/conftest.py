@@ -3,7 +3,6 @@ import os
 import time
 from contextlib import contextmanager
 
-import psutil
 import pytest
 from hypothesis.internal.conjecture import providers
 
@@ -11,7 +10,6 @@ from tests.support import systems
 from tests.support.mock_anthropic import MockAnthropic
 from tests.support.world import World
 
-DETACHED_WORKER = "culi_learn.cli.detached_worker"
 TEST_SETTINGS = {name: value for name, value in os.environ.items() if name.startswith("CULI_TEST_")}
 
 
@@ -50,7 +48,7 @@ def world(tmp_path, tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, str(value))
     monkeypatch.chdir(world.project)
     yield world
-    for worker in detached_workers(world):
+    for worker in world.detached_workers():
         worker.kill()
 
 
@@ -73,18 +71,6 @@ def windows_settings(world, temporary):
         "TEMP": temporary,
         "TMP": temporary,
     }
-
-
-def detached_workers(world):
-    """The workers that this test's hooks started, known by their working directory."""
-    return [process for process in psutil.process_iter() if _is_a_worker(process, world.home)]
-
-
-def _is_a_worker(process, home):
-    try:
-        return process.cwd() == str(home) and DETACHED_WORKER in process.cmdline()
-    except (psutil.Error, OSError):  # it has just ended, or is not ours to ask
-        return False
 
 
 class Model(MockAnthropic):

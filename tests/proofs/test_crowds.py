@@ -2,7 +2,6 @@ import json
 import subprocess
 import threading
 
-from tests.conftest import detached_workers
 from tests.support.answers import answer
 from tests.support.repos import commit
 from tests.support.world import BIN, wait_until
@@ -34,7 +33,7 @@ def test_200_hooks_beside_a_worker_a_manual_run_and_gen(world, model, monkeypatc
 
     assert others[0].wait(120) == 0
     assert others[1].wait(120) in (0, 1)
-    wait_until(lambda: not detached_workers(world), 180)
+    world.wait_for_workers()
     assert len(model.requests) == CAP
     assert "Traceback" not in world.log()
     assert world.rows("SELECT count(DISTINCT transcript) FROM windows") == [(HOOKS + 1,)]

@@ -49,10 +49,6 @@ def copilot(world, miner, clients, unpacked):
     assert "Traceback" not in world.log()
 
 
-def settle(world):
-    wait_until(lambda: not world.jobs() and world.is_unlocked())
-
-
 def fake_programs(world, *names):
     """Returns the file in which each notes that it ran."""
     ran = world.root / "ran"
@@ -73,12 +69,12 @@ def test_a_typed_correction_reaches_claude_code_and_its_own_next_session(
         terminal.say("no, we use pnpm here")
         terminal.leave()
     wait_until(lambda: world.cards("active"))
-    settle(world)
+    world.wait_until_drained()
     model.requests.clear()
     claude.headless("add a chart library")
     assert PNPM in json.dumps(model.requests[0]["body"])
     assert copilot.run("add a chart library").count(PNPM) == 1
-    settle(world)
+    world.wait_until_drained()
     (card,) = world.cards()
     assert card["evidence_count"] == 1
     assert world.json("scan")["hosts"]["copilot"] == 2
@@ -199,7 +195,7 @@ def test_a_scripted_run_teaches_nothing_and_what_it_dictates_waits(world, miner,
     copilot.run("no, we use pnpm here", piped)
     copilot.will_run("culi remember 'Use spaces.'")
     copilot.run("remember: Be brief.", piped)
-    settle(world)
+    world.wait_until_drained()
     world.learn(*copilot.transcripts)
     assert "we use pnpm here" not in miner.sent
     assert not world.rows("SELECT 1 FROM windows")
@@ -229,7 +225,7 @@ def test_our_line_in_a_projects_claude_settings_serves_it_once(world, copilot):
     settings.save()
     world.add(PNPM)
     assert copilot.run("hello").count(PNPM) == 1
-    settle(world)
+    world.wait_until_drained()
     assert world.cards()[0]["deliveries"] == 1
     world.culi("uninstall", "--host", "copilot", "--yes")
     assert copilot.run("hello").count(PNPM) == 1

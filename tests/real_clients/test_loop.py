@@ -24,7 +24,7 @@ def test_a_correction_in_claude_code_reaches_the_next_session_of_all_three(world
     wait_until(lambda: world.cards("active"))
     for host in agents.mocks:
         assert PNPM in agents.run(host, "add a chart library"), host
-    wait_until(lambda: not world.jobs() and world.is_unlocked())
+    world.wait_until_drained()
     (card,) = world.cards()
     assert (card["evidence_count"], card["repeats"]) == (1, 0)
     assert card["deliveries"] >= 3

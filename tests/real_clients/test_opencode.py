@@ -34,8 +34,9 @@ def opencode(request, world, model):
 
 def learned(world):
     """Once the worker has done all that is queued, also for a session that is still open."""
-    wait_until(world.is_unlocked)
-    wait_until(lambda: world.learn() and not world.jobs() and world.is_unlocked())
+    world.wait_for_workers()
+    wait_until(lambda: not world.learn().locked and not world.jobs())
+    world.wait_for_workers()
 
 
 def logged_events(world, opencode):

@@ -61,10 +61,6 @@ def times_sent(pi, text):
     return [request.count(text) for request in pi.conversation]
 
 
-def wait_for_the_worker(world):
-    wait_until(lambda: not world.jobs() and world.is_unlocked())
-
-
 def mined_text(model):
     requests = [json.dumps(request["body"]) for request in model.requests]
     return "".join(request for request in requests if REQUEST_OPENER in request)
@@ -90,11 +86,11 @@ def test_a_typed_correction_reaches_claude_code_and_the_next_session(world, mode
         terminal.enter("add a date library", "Installing")
         terminal.enter(CORRECTION, "Understood")
     wait_until(lambda: world.cards("active"))
-    wait_for_the_worker(world)
+    world.wait_until_drained()
     model.requests.clear()
     claude.headless("add a chart library")
     assert PNPM in json.dumps(model.requests[0]["body"])
-    wait_for_the_worker(world)
+    world.wait_until_drained()
     assert pi.run("-p", "add a chart library") == "Mock reply.\n"
     assert times_sent(pi, PNPM) == [1]
     assert world.json("scan")["hosts"]["pi"] == 2
@@ -102,7 +98,7 @@ def test_a_typed_correction_reaches_claude_code_and_the_next_session(world, mode
 
 def test_a_script_and_an_extension_make_no_active_card(world, model, pi):
     pi.run("-p", "add a date library", CORRECTION, "remember: Be brief.")
-    wait_for_the_worker(world)
+    world.wait_until_drained()
     assert "pnpm" not in mined_text(model)
     command = f'{{ handler: () => pi.sendUserMessage("{CORRECTION}") }}'
     pi.write("extensions/nag.js", f'export default (pi) => pi.registerCommand("nag", {command})')
@@ -110,7 +106,7 @@ def test_a_script_and_an_extension_make_no_active_card(world, model, pi):
     with pi.at_terminal() as terminal:
         terminal.enter("add a date library", "Installing")
         terminal.enter("/nag", "Understood")
-    wait_for_the_worker(world)
+    world.wait_until_drained()
     assert "pnpm" not in mined_text(model)
     assert [(card["text"], card["status"]) for card in world.cards()] == [
         ("Be brief.", "candidate")
@@ -270,8 +266,9 @@ def test_only_the_persons_words_are_read_however_they_were_sent(world, pi):
         terminal.shows("Followed")
     assert times_sent(pi, "add a migration") == [0, 0, 0, 1, 1]
     assert times_sent(pi, MIGRATIONS) == [0, 0, 0, 1, 1]
+    world.wait_for_workers()
     world.culi("resume")
-    world.learn(pi.sessions[0], backend="offline")
+    assert not world.learn(pi.sessions[0], backend="offline").locked
     windows = [json.loads(body) for (body,) in world.rows("SELECT body FROM windows")]
     assert [window["said"] for window in windows if not window["may_be_scripted"]] == [
         "the cart module",

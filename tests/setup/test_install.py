@@ -6,7 +6,6 @@ import sys
 import pytest
 
 from scripts import write_hooks
-from tests.conftest import detached_workers
 from tests.support.answers import PNPM, answer, lesson
 from tests.support.systems import with_hook_shell
 from tests.support.world import BIN, wait_until
@@ -142,7 +141,7 @@ def test_install_from_an_awkward_path_then_leave_cleanly(world, model, monkeypat
 
     assert world.json("uninstall")["worker_stopped"]
 
-    assert not detached_workers(world)
+    assert not world.detached_workers()
     assert world.jobs()
     assert world.cards()
     assert all(json.loads(settings(world, host).read_text()) == THEIRS for host in FILES)

@@ -9,6 +9,8 @@ import sysconfig
 import time
 from pathlib import Path
 
+import psutil
+
 from culi_learn import Options, learn
 from culi_learn.cards import creation
 from culi_learn.cards.view import describe
@@ -22,6 +24,7 @@ from tests.support.sessions import Session
 from tests.support.systems import NO_PYTHON, needs
 
 BIN = Path(sysconfig.get_path("scripts"))
+DETACHED_WORKER = "culi_learn.cli.detached_worker"
 # On a slow machine, a typed command would miss the real hook's deadline.
 PATIENT_HOOK = (
     "from culi_learn.hosts.claude import hook; hook._WAIT_SECS = 25\n"
@@ -48,6 +51,13 @@ def git(folder, *arguments):
     command = ["git", "-C", str(folder), *identity, *map(str, arguments)]
     done = subprocess.run(command, check=True, capture_output=True, encoding="utf-8")
     return done.stdout.strip()
+
+
+def _is_a_worker(process, home):
+    try:
+        return process.cwd() == str(home) and DETACHED_WORKER in process.cmdline()
+    except (psutil.Error, OSError):  # it has just ended, or is not ours to ask
+        return False
 
 
 class Reply(dict):
@@ -191,6 +201,18 @@ class World:
     def is_unlocked(self):
         with worker_lock(Home(self.home)) as free:
             return free
+
+    def detached_workers(self):
+        """Those that this test's hooks started, known by their working directory."""
+        return [process for process in psutil.process_iter() if _is_a_worker(process, self.home)]
+
+    def wait_for_workers(self):
+        """A free lock does not show that they have ended: one may not have taken it yet."""
+        wait_until(lambda: not self.detached_workers(), 180)
+
+    def wait_until_drained(self):
+        wait_until(lambda: not self.jobs())
+        self.wait_for_workers()
 
     def stored_bytes(self):
         return b"".join(file.read_bytes() for file in self.home.rglob("*") if file.is_file())

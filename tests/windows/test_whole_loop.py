@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import detached_workers
 from tests.support.answers import PNPM, answer, lesson
 from tests.support.systems import only_on_windows
 from tests.support.world import Reply, wait_until
@@ -83,7 +82,7 @@ def test_a_correction_becomes_a_card_and_a_guard_and_uninstall_leaves_nothing(
         host.delenv("CULI_HOME")  # the entry must name it
         claude.fire(taught, "SessionStart", source="startup")
         claude.fire(taught.corrected(), "SessionEnd", reason="other")
-    wait_until(lambda: model.requests and not world.jobs() and not detached_workers(world), 180)
+    wait_until(lambda: model.requests and not world.jobs() and not world.detached_workers(), 180)
     assert "no, we use pnpm here" in model.sent
 
     later = world.session(folder=transcripts)
@@ -98,6 +97,6 @@ def test_a_correction_becomes_a_card_and_a_guard_and_uninstall_leaves_nothing(
     assert "Claude Code" in run(culi, "doctor")
     assert "Traceback" not in world.log()
 
-    wait_until(lambda: not detached_workers(world), 180)
+    world.wait_for_workers()
     run(culi, "uninstall")
     assert claude.settings.read_bytes() == THEIR_SETTINGS
