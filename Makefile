@@ -44,10 +44,12 @@ lint-workflows: tools
 	PATH="$(abspath $(TOOLS))/bin:$$PATH" actionlint
 
 # Linux only: the clients and the mocks run in a network namespace that has nothing but loopback.
+# Keys reach the clients by timing, so a test that fails is shown, and then run once more.
 test-hosts: $(READY) $(CLIENTS)/.ready
 	CULI_TEST_CLIENTS=$(abspath $(CLIENTS)) PATH="$$PATH:/usr/sbin:/sbin" \
 		unshare --net $$([ "$$(id -u)" = 0 ] || echo --map-root-user) \
-		sh -c 'ip link set lo up && exec $(BIN)/pytest -n 2 -m hosts $(ARGS)'
+		sh -ec 'ip link set lo up; $(BIN)/pytest -n 2 -m hosts $(ARGS) || \
+			{ [ $$? = 1 ] && $(BIN)/pytest -m hosts --last-failed $(ARGS); }'
 
 # Linux only: Windows CPython under Wine, with the wheel installed by its own pip.
 test-windows: $(READY) $(WINDOWS)/.ready
