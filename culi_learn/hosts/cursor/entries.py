@@ -55,10 +55,9 @@ def _hooks_in(file: str) -> object:
     settings = quick_json.read(file)
     if settings or not os.path.isfile(file):
         return settings.get("hooks")
-    from culi_learn.documents import json_text  # slow, and only a file with comments needs it
+    # These are slow, and only a file with comments needs them.
+    from pathlib import Path
 
-    try:
-        with open(file, encoding="utf-8") as opened:
-            return json_text.parse(opened.read()).get("hooks")
-    except (OSError, ValueError, AttributeError, RecursionError):
-        return None
+    from culi_learn.documents import json_text
+
+    return json_text.field_in(Path(file), "hooks")
