@@ -115,6 +115,11 @@ class Installation(ABC):
         """Whether it misses tool calls that `install` would add."""
         return False
 
+    @property
+    def is_from_another_version(self) -> bool:
+        """Whether it holds code of ours that differs from this package's."""
+        return False
+
     def switched_off(self) -> SwitchedOff | None:
         return None
 

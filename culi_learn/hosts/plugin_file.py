@@ -73,6 +73,12 @@ class PluginFile(Installation):
     def is_changed(self) -> bool:
         return self._new != self._old
 
+    @property
+    def is_from_another_version(self) -> bool:
+        if not self._header.commands:
+            return False
+        return self._header.checksum != digest(self._packaged_code().strip())
+
     def install(self, home: Home, *, guards: bool) -> None:
         written = other_machines.Written(home, self.path)
         another_machine_guards = self.is_guarding and not written.guards
@@ -115,8 +121,11 @@ class PluginFile(Installation):
             with suppress(OSError):  # it holds other plugins
                 os.rmdir(os.path.dirname(self.path))
 
+    def _packaged_code(self) -> str:
+        return "\n".join(part.read_text("utf-8") for part in (_BRIDGE, self.source))
+
     def _render(self, commands: list[Command], *, guards: bool) -> None:
-        self._code = "\n".join(part.read_text("utf-8") for part in (_BRIDGE, self.source))
+        self._code = self._packaged_code()
         self._header = _Header(commands, guards, self.host.shell_marks, digest(self._code.strip()))
         header = json.dumps(msgspec.to_builtins(self._header))
         self._new = f"{_OPENING}const CULI = {header};\n\n{self._code}".encode()

@@ -23,6 +23,8 @@ def hook_checks(home: Home, db: Database) -> list[Check]:
         found.append(problem or _probed(home, installation))
         if installation.lacks_moments:
             found.append(_old_lines(installation))
+        if installation.is_from_another_version:
+            found.append(_other_code(installation))
     return found or [Check("hooks", "no agent runs our hooks", "Run `culi install`.")]
 
 
@@ -53,6 +55,12 @@ def _old_lines(installation: Installation) -> Check:
     host = installation.host
     detail = f"{host.title} does not get cards at every tool call yet"
     return Check("moments", f"{detail}. `culi install --host {host.name}` adds that.")
+
+
+def _other_code(installation: Installation) -> Check:
+    """It is no failure: the hook answers the plugins of earlier versions."""
+    detail = f"{installation.path} was written by another version"
+    return Check("plugin", f"{detail}. {hook_health.install_again(installation)}")
 
 
 def _probe(launch: Launch) -> str | None:

@@ -8,7 +8,10 @@ import pytest
 from culi_learn.hosts import registry
 from culi_learn.hosts.installation import ReadOnly
 from culi_learn.hosts.plugin_file import PluginFile
+from culi_learn.setup.hook_checks import hook_checks
+from culi_learn.store.database import open_database
 from culi_learn.system.errors import UsageError
+from culi_learn.system.home import Home
 from tests.hosts.test_contract import install
 
 WITH_A_PLUGIN = [h.name for h in registry.hosts() if issubclass(h.installation_class, PluginFile)]
@@ -23,6 +26,11 @@ def host(request):
 def file(host):
     install(host)
     return Path(host.installation_path)
+
+
+def doctors_checks():
+    with open_database(Home()) as db:
+        return hook_checks(Home(), db)
 
 
 def test_anothers_file_of_that_name_is_left(host, file):
@@ -45,6 +53,21 @@ def test_a_file_that_was_cut_short_is_reported_and_mended(host, file):
     assert "cut short" in host.installation().switched_off().cause
     install(host)
     assert file.read_bytes() == whole
+
+
+def test_doctor_names_a_file_from_another_version_and_install_renews_it(
+    world, host, file, monkeypatch
+):
+    earlier = world.root / "earlier.js"
+    earlier.write_text("export default {};\n")
+    with monkeypatch.context() as patch:
+        patch.setattr(host.installation_class, "source", earlier)
+        install(host)
+    (note,) = [check for check in doctors_checks() if "another version" in check.detail]
+    assert f"culi install --host {host.name}" in note.detail
+    assert not note.fix
+    install(host)
+    assert not [check for check in doctors_checks() if "another version" in check.detail]
 
 
 def test_a_read_only_file_is_left_and_its_text_given(host, file):
