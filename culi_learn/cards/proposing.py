@@ -103,13 +103,7 @@ def _recency(card: Card) -> tuple[float, float]:
 
 
 def _have_the_same_reach(one: Card, other: Card) -> bool:
-    return one.shares_scope_with(other) and _own_paths(one) == _own_paths(other)
-
-
-def _own_paths(card: Card) -> set[str]:
-    if card.is_limited_to_paths:
-        return set(card.triggers.paths)
-    return set()
+    return one.shares_scope_with(other) and set(one.own_paths) == set(other.own_paths)
 
 
 def _lies_within(card: Card, wider: Card) -> bool:

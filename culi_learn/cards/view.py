@@ -8,6 +8,8 @@ from culi_learn.store.card import Card, Evidence, Kind, Origin, Scope, Status
 from culi_learn.store.database import Database
 from culi_learn.store.triggers import When
 
+STALE_FILE = "{} still has the old text. `culi export --apply` updates it."
+
 
 class Quote(TypedDict):
     quote: str
@@ -85,18 +87,11 @@ def describe(db: Database, card: Card) -> CardView:
         placed_by=card.placed_by or None,
         pinned=card.pinned,
         check=check_of(db, card).as_json() or None,
-        strength=_strength(db, card),
+        strength=db.checks.strength_of(card.id),
         misses=db.evidence.count_misses(card.id),
         failed=card.failed or None,
         worked=card.worked or None,
     )
-
-
-def _strength(db: Database, card: Card) -> str | None:
-    stored = db.checks.of(card.id)
-    if stored is None:
-        return None
-    return stored.strength
 
 
 def guarded_patterns(db: Database, card_id: str) -> list[str]:
@@ -130,8 +125,7 @@ def consequences(db: Database, card: Card) -> list[str]:
         for file in files or ["The file that it came from"]:
             lines.append(f"{file} still says this. Change it there too.")
     else:
-        for file in files:
-            lines.append(f"{file} still has the old text. `culi export --apply` updates it.")
+        lines += map(STALE_FILE.format, files)
     return lines
 
 

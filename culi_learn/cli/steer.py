@@ -12,7 +12,7 @@ import typer
 from culi_learn.cards import settling, steering
 from culi_learn.cards.dictation import card_text
 from culi_learn.cards.holds import Hold, hold_reason
-from culi_learn.cards.view import CardView, consequences, describe, stale_files
+from culi_learn.cards.view import STALE_FILE, CardView, consequences, describe, stale_files
 from culi_learn.cli.desk import Desk
 from culi_learn.cli.options import CardId, CardIds, JsonFlag
 from culi_learn.cli.output import answer, interactive, print_json, say
@@ -42,7 +42,6 @@ from culi_learn.system.home import Home
 from culi_learn.system.terminal import ask_text
 from culi_learn.system.text import one_line
 
-_STALE_FILE = "{} still has the old text. `culi export --apply` updates it."
 _PIN_HELP = "Give it at every start, before all others."
 
 Scope = Annotated[str | None, typer.Option(help=SCOPE_HELP)]
@@ -238,7 +237,7 @@ def forget(
         raise CuliError(f"{', '.join(forgotten)}: deleted, but not for good yet. {STILL_IN_FILE}")
     still_in = sorted(files)
     lines = [f"{card_id} is erased." for card_id in forgotten]
-    lines += [_STALE_FILE.format(file) for file in still_in]
+    lines += [STALE_FILE.format(file) for file in still_in]
     lines += copy_lines + team_lines
     result = {"forgotten": forgotten, "still_in": still_in, "copies": _ids(copies)}
     answer(result, "\n".join(lines), as_json)
@@ -310,7 +309,7 @@ def _report(desk: Desk, cards: list[Card], as_json: bool, affected: Sequence[Car
             lines += consequences(db, stored)
             lines += desk.what_follows(stored)
             if stored.status != "retired":
-                lines += map(_STALE_FILE.format, stale_files(db, stored))
+                lines += map(STALE_FILE.format, stale_files(db, stored))
     text = "\n".join(lines)
     if len(cards) == 1:
         answer(views[0], text, as_json)

@@ -7,7 +7,7 @@ import os
 from culi_learn.cards.delivery.selection import Selection
 from culi_learn.hosts.moment import Moment
 from culi_learn.store.aliases import own_aliases
-from culi_learn.store.index import TEAM, Index
+from culi_learn.store.index import TEAM, Index, Tables
 from culi_learn.store.snapshot import Snapshot, Unusable
 from culi_learn.system import quick_json
 from culi_learn.system.home import Home, json_names
@@ -56,6 +56,10 @@ class CardView(Selection):
     @property
     def has_team(self) -> bool:
         return TEAM in self.projects
+
+    def changes_since(self, change: int) -> list[list[Any]]:
+        """The later rows of `Tables.CHANGES`, the latest first."""
+        return sorted((row for row in self.rows(Tables.CHANGES) if row[0] > change), reverse=True)
 
     def _add_team(self, home: Home, trusts_snapshot: bool) -> None:
         from culi_learn.hook.team_cards import team_index

@@ -22,7 +22,7 @@ from culi_learn.hook import late_outcome
 from culi_learn.hook.card_view import CardView
 from culi_learn.hook.session import Session, record_delivery, texts_of
 from culi_learn.hosts.moment import Moment, Reply, Start
-from culi_learn.store.index import TEAM, Tables, Tier
+from culi_learn.store.index import TEAM, Tier
 from culi_learn.system.budget import budget_tokens
 from culi_learn.system.home import Home
 from culi_learn.system.markers import COMMAND_WORD, DICTATION
@@ -174,9 +174,7 @@ def _changed_cards(view: CardView, session: Session) -> list[Pick]:
     """Exported or not: the host read its files before these changed."""
     picks = _dictated(view)
     if view.latest_change > session.seen_change:
-        changes = [row for row in view.rows(Tables.CHANGES) if row[0] > session.seen_change]
-        changes.sort(reverse=True)
-        for _, number, _ in changes[:_MOST_CHANGES]:
+        for _, number, _ in view.changes_since(session.seen_change)[:_MOST_CHANGES]:
             card = view.index.card(number)
             is_reworded = card.id in session.had and view.holds(card)
             if card.id not in view.dictated and (is_reworded or is_due_at_start(view, card)):

@@ -96,11 +96,9 @@ def _news(home: Home, moment: Moment, view: CardView) -> list[str]:
 
 
 def _newly_active(moment: Moment, view: CardView, seen_change: int) -> list[str]:
-    changes = [row for row in view.rows(Tables.CHANGES) if row[0] > seen_change]
-    changes.sort(reverse=True)
     newest = None
     new_cards = 0
-    for _, number, holds_throughout in changes:
+    for _, number, holds_throughout in view.changes_since(seen_change):
         if newest and holds_throughout:  # reading thousands of cards to count them would be slow
             new_cards += 1
         elif _is_news(view, card := view.index.card(number)):

@@ -81,6 +81,10 @@ class Moment:
     def in_subagent(self) -> bool:
         return bool(self.subagent)
 
+    @property
+    def is_at_a_tool(self) -> bool:
+        return self.kind in (Kind.TOOL_USE, Kind.TOOL_RESULT, Kind.FAILURE)
+
     def offer(self, command: str) -> str:
         """A command of ours for a notice, as it can be given here."""
         if self.takes_commands:

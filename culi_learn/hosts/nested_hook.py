@@ -45,7 +45,7 @@ class NestedHook(Hook):
             moment.is_scripted = self.is_scripted(payload)
             moment.is_unattended = moment.is_scripted
             moment.takes_commands = True
-        if moment.kind in (Kind.TOOL_USE, Kind.TOOL_RESULT, Kind.FAILURE):
+        if moment.is_at_a_tool:
             self.describe_tool(payload, moment)
         if moment.kind == Kind.FAILURE:
             moment.failure = self.failure(payload)

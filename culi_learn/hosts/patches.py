@@ -5,8 +5,8 @@ import os
 from culi_learn.hosts.whole_file import overwriting
 from culi_learn.system.edit import Edit
 
-_BEGIN = "*** Begin Patch"
-_END = "*** End Patch"
+BEGIN_PATCH = "*** Begin Patch"
+END_PATCH = "*** End Patch"
 _ADD = "*** Add File: "
 _HEADINGS = (_ADD, "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
@@ -36,7 +36,7 @@ def edits_in_line(line: str, grammar: str) -> list[Edit]:
     """Those of a shell line that runs `apply_patch`, with the patch as an argument or as input."""
     from culi_learn.system.shell import commands
 
-    patch = line.partition(_BEGIN)[2].rpartition(_END)[0]
+    patch = line.partition(BEGIN_PATCH)[2].rpartition(END_PATCH)[0]
     folder = ""
     for program, *arguments in commands(line, grammar):
         if program == "cd" and arguments:

@@ -45,7 +45,7 @@ class PluginHook(Hook):
         moment.shows_notices = payload.value("shows_notices") is True
         moment.takes_commands = moment.shows_notices
         moment.wait_secs = _WAIT_SECS
-        if moment.kind in (Kind.TOOL_USE, Kind.TOOL_RESULT, Kind.FAILURE):
+        if moment.is_at_a_tool:
             self.describe_tool(payload, moment)
         return moment
 

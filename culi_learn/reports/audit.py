@@ -88,17 +88,13 @@ def _view(db: Database, trial: Trial) -> AuditedCard:
         came_up=len(trial.came_up_at) - after["came_up"],
         broken=len(breaches) - after["broken"],
     )
-    strength = None
-    stored = db.checks.of(card.id)
-    if stored:
-        strength = stored.strength
     return AuditedCard(
         id=card.id,
         text=card.text,
         project=db.projects.name_of(card.project) or None,
         check=trial.check.as_json(),
         looks_for=in_words(trial.check),
-        strength=strength,
+        strength=db.checks.strength_of(card.id),
         learned_at=iso(card.created_at),
         sessions=trial.sessions,
         sessions_broken=trial.sessions_broken,

@@ -96,6 +96,13 @@ class Card:
         """A model's paths are only a guess at when the card is needed."""
         return self.placed_by == PlacedBy.PERSON and bool(self.triggers.paths)
 
+    @property
+    def own_paths(self) -> tuple[str, ...]:
+        """The globs to which the person has limited it."""
+        if self.is_limited_to_paths:
+            return self.triggers.paths
+        return ()
+
     def is_wider_than(self, other: "Card") -> bool:
         if self.shares_scope_with(other):
             return other.is_limited_to_paths and not self.is_limited_to_paths

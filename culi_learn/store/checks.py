@@ -35,6 +35,12 @@ class Checks(Table):
             return found
         return None
 
+    def strength_of(self, card_id: str) -> str | None:
+        found = self.of(card_id)
+        if found is None:
+            return None
+        return found.strength
+
     def all(self) -> list[CardCheck]:
         return self._select("1")
 

@@ -85,7 +85,7 @@ class _Builder:
             row: list[object] = [card.id, card.text, card.kind]
             row += [card.scope, card.project, card.qualifier]
             row += [tiers[card.id], ranks[card.id], card.id in self._fresh]
-            row += [_own_paths(card), bool(card.overrides)]
+            row += [list(card.own_paths), bool(card.overrides)]
             self.values.setdefault(f"page {number // PAGE_CARDS}", []).append(row)
             self._extend_range(f"cards {card.project}", number)
             if card.id in standing:
@@ -238,12 +238,6 @@ def _tier(card: Card, *, is_fresh: bool) -> int:
     if card.triggers.always:
         return Tier.ALWAYS
     return Tier.UNPLACED
-
-
-def _own_paths(card: Card) -> list[str]:
-    if card.is_limited_to_paths:
-        return list(card.triggers.paths)
-    return []
 
 
 def _is_standing(card: Card, tier: int) -> bool:

@@ -32,12 +32,8 @@ class Origins(Table):
         alike = defaultdict(list)
         for card in Cards(self._sql).find(project=project, status="active"):
             words = tuple(word.strip("`,") for word in card.text.casefold().rstrip(".!").split())
-            limits: tuple[str, ...] = ()
-            if card.is_limited_to_paths:
-                limits = card.triggers.paths
-            alike[words, card.scope, card.qualifier, card.overrides, card.failed, limits].append(
-                card
-            )
+            reach = (card.scope, card.qualifier, card.own_paths)
+            alike[words, reach, card.overrides, card.failed].append(card)
         for cards in alike.values():
             kept = max(cards, key=lambda card: (card.id in guarded, card.pinned, card.stated))
             for card in cards:

@@ -5,14 +5,12 @@ import os
 import orjson
 
 from culi_learn.hosts.codex.records import FileChange
-from culi_learn.hosts.patches import edits_in
+from culi_learn.hosts.patches import BEGIN_PATCH, END_PATCH, edits_in
 from culi_learn.system.edit import Edit
 from culi_learn.system.shell import Grammar, commands
 from culi_learn.transcripts.reader import string
 from culi_learn.transcripts.work import NO_WORK, ShellLine, Work
 
-BEGIN_PATCH = "*** Begin Patch"
-END_PATCH = "*** End Patch"
 _PROGRAMS = ("apply_patch", "applypatch")
 
 

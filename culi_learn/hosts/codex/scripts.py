@@ -5,8 +5,7 @@ Only its string literals are read, so what the script computes is not seen.
 
 import re
 
-from culi_learn.hosts.codex.edits import BEGIN_PATCH, END_PATCH
-from culi_learn.hosts.patches import edits_in
+from culi_learn.hosts.patches import BEGIN_PATCH, END_PATCH, edits_in
 from culi_learn.transcripts.work import ShellLine, Work
 
 # A literal need not be closed, or each quote of a broken script would be read to its end.

@@ -64,7 +64,7 @@ class CopilotHook(Hook):
             moment.has_instruction_files = payload.text("agent_type") == _AGENT_WITH_INSTRUCTIONS
         if moment.kind in (Kind.START, Kind.PROMPT):
             _describe_prompt(payload, moment)
-        elif moment.kind in (Kind.TOOL_USE, Kind.TOOL_RESULT, Kind.FAILURE):
+        elif moment.is_at_a_tool:
             _describe_tool(payload, moment)
         elif moment.kind == Kind.SESSION_END:
             # A start waits for the first prompt, so a session can end with no start and no file.

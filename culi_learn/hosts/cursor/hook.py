@@ -19,7 +19,6 @@ _KINDS = {
     "stop": Kind.TURN_END,
     "sessionEnd": Kind.SESSION_END,
 }
-_AT_A_TOOL = (Kind.TOOL_USE, Kind.TOOL_RESULT, Kind.FAILURE)
 _WAIT_SECS = 4
 _PROMPTS_BETWEEN_DELIVERIES = 20  # no line in Claude Code's settings hears of a compaction
 
@@ -49,7 +48,7 @@ class CursorHook(Hook):
         if payload.line.host != self.host:
             moment.has_tool_moments = False
             moment.prompts_between_deliveries = _PROMPTS_BETWEEN_DELIVERIES
-        if moment.kind in _AT_A_TOOL:
+        if moment.is_at_a_tool:
             _describe_tool(payload, moment)
             return moment
         moment.transcript = moment.transcript or _coming_transcript(moment)

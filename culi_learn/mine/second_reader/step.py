@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import orjson
 
-from culi_learn.cards.clock import DAY_SECS
 from culi_learn.cards.holds import Hold
 from culi_learn.cards.lifecycle import set_status
 from culi_learn.language.stance import contradicts
-from culi_learn.llm.metered import CallFailed, MeteredModel, Question
+from culi_learn.llm.metered import MeteredModel, Question
 from culi_learn.mine.second_reader.doubts import Doubt, doubt_about, waiting
 from culi_learn.privacy import consent
 from culi_learn.run import Run
 from culi_learn.store.card import Card
+from culi_learn.upkeep.recent_failure import has_just_failed, noting_failure
 
 if TYPE_CHECKING:
     from culi_learn.mine.second_reader.prompt import Reading
@@ -28,15 +27,12 @@ _NOT_LASTING = "A second reader found that this was about one task."
 
 
 def read_doubts(run: Run, model: MeteredModel) -> None:
-    has_just_failed = abs(time.time() - run.db.runs.reading_failed_at.get()) < DAY_SECS
-    if run.settings.review_first or (has_just_failed and run.automatic):
+    failed_at = run.db.runs.reading_failed_at
+    if run.settings.review_first or (has_just_failed(failed_at) and run.automatic):
         return
     for batch in _batches(waiting(run.db)):
-        try:
+        with noting_failure(failed_at):
             _read(run, model, batch)
-        except CallFailed:
-            run.db.runs.reading_failed_at.set(time.time())  # or every run would pay for it again
-            raise
 
 
 def _batches(doubts: list[Doubt]) -> Iterator[list[Doubt]]:

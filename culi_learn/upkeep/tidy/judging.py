@@ -1,16 +1,16 @@
 """A model finds the twins and rivals that share too few words for code to see."""
 
+from functools import partial
 from itertools import islice
 
 from culi_learn.cards import proposing
 from culi_learn.language.stance import contradicts, is_opposed
 from culi_learn.llm.metered import MeteredModel, Question
-from culi_learn.privacy import consent
 from culi_learn.run import Run
 from culi_learn.store.card import Card
 from culi_learn.store.database import Database
 from culi_learn.store.proposals import FoundBy, Proposal
-from culi_learn.upkeep.placing.step import sendable
+from culi_learn.upkeep.sending import may_still_send
 from culi_learn.upkeep.tidy.batches import Batch, batches
 
 
@@ -35,12 +35,6 @@ def _ask(run: Run, model: MeteredModel, batch: Batch, background_share: bool) ->
     db = run.db
     cards = list(batch.cards.values())
 
-    def may_send() -> bool:
-        consent.catch_up(run.home, db)
-        if run.is_paused() or sendable(run, cards) != cards:
-            return False
-        return all(db.cards.get(card.id) for card in cards)
-
     def store(answer: prompt.Pairs) -> None:
         current = _unchanged(db, cards)
         for pairs, propose in ((answer.contradictions, _rivals), (answer.duplicates, _twins)):
@@ -58,7 +52,7 @@ def _ask(run: Run, model: MeteredModel, batch: Batch, background_share: bool) ->
         parse=prompt.Pairs.parse,
         store=store,
         background_share=background_share,
-        may_send=may_send,
+        may_send=partial(may_still_send, run, cards),
     )
     model.ask(question)
 

@@ -1,17 +1,15 @@
 """Tidying proposes. Only the person settles, in `culi review` or with `culi tidy --apply`."""
 
-import time
-
 from culi_learn.cards import proposing, settling
-from culi_learn.cards.clock import DAY_SECS
 from culi_learn.cards.similar import Similar
 from culi_learn.language.stance import contradicts, is_near_duplicate
-from culi_learn.llm.metered import CallFailed, MeteredModel
+from culi_learn.llm.metered import MeteredModel
 from culi_learn.run import Run
 from culi_learn.store.card import Card
 from culi_learn.store.database import Database
 from culi_learn.store.proposals import FoundBy, Proposal
-from culi_learn.upkeep.placing.step import sendable
+from culi_learn.upkeep.recent_failure import has_just_failed, noting_failure
+from culi_learn.upkeep.sending import sendable
 from culi_learn.upkeep.tidy import judging, stale
 
 _ENOUGH_CHANGES = 20  # to any cards, for the free search
@@ -28,18 +26,15 @@ def search_if_due(run: Run) -> None:
 
 def ask_if_due(run: Run, model: MeteredModel) -> None:
     db = run.db
-    has_just_failed = abs(time.time() - db.runs.tidying_failed_at.get()) < DAY_SECS
+    failed_at = db.runs.tidying_failed_at
     taught = db.evidence.cards_with_typed_words() - db.proposals.compared()
-    if has_just_failed or len(taught) < _ENOUGH_TAUGHT_CARDS:
+    if has_just_failed(failed_at) or len(taught) < _ENOUGH_TAUGHT_CARDS:
         return
     cards = sendable(run, _standing(db))
     if sum(card.id in taught for card in cards) < _ENOUGH_TAUGHT_CARDS:
         return
-    try:
+    with noting_failure(failed_at):
         judging.judge(run, model, cards, most_calls=_MOST_UNASKED_CALLS, background_share=True)
-    except CallFailed:
-        db.runs.tidying_failed_at.set(time.time())  # or every run would pay for the same failure
-        raise
 
 
 def ask(run: Run, model: MeteredModel) -> None:
