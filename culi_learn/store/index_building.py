@@ -35,6 +35,10 @@ class _Builder:
         self._db = db
         self._cards = db.cards.find()
         self._active = [card for card in self._cards if card.status == "active"]
+        self._active_by_id = {card.id: card for card in self._active}
+        self._changes = db.cards.latest_changes()
+        self._checks = db.checks.all()
+        self._exports = db.exports.all()
         self._fresh = _fresh_ids(self._active)
         self._numbers: dict[str, int] = {}
         # The cards of each row that several can share, by its table, project, key and heading.
@@ -60,7 +64,7 @@ class _Builder:
         exclusions = self._db.exclusions
         self.values["ignored"] = [*exclusions.ignored_folders(), *exclusions.ignored_projects()]
         texts_by_file: dict[tuple[str, str, str], dict[str, str]] = defaultdict(dict)
-        for export in self._db.exports.all():
+        for export in self._exports:
             texts_by_file[export.host, export.folder, export.file][export.card] = export.text
         for (host, folder, file), texts in texts_by_file.items():
             self.values.setdefault(f"exported {host}", []).append([folder, file, texts])
@@ -96,12 +100,11 @@ class _Builder:
         self.values[key] = [first, number + 1]
 
     def _add_changes(self) -> None:
-        changes = self._db.cards.latest_changes()
-        self.values["latest change"] = max(changes.values(), default=0)
-        for card_id in changes.keys() - self._numbers.keys():
+        self.values["latest change"] = max(self._changes.values(), default=0)
+        for card_id in self._changes.keys() - self._numbers.keys():
             self.values[f"gone {card_id}"] = ""
         for card in self._cards:
-            change = changes.get(card.id, 0)
+            change = self._changes.get(card.id, 0)
             if card.status != "active" and not card.replaced_by:
                 self.values[f"gone {card.id}"] = card.text
             if card.status == "candidate":
@@ -116,25 +119,23 @@ class _Builder:
 
     def _add_retirements(self) -> None:
         """Those by a successor. A duplicate's rule still holds, and a held card's never did."""
-        changes = self._db.cards.latest_changes()
         merged = self._db.proposals.merged()
-        guarded = {guard.card for guard in self._db.checks.guards()}
-        files = {export.card: os.path.basename(export.file) for export in self._db.exports.all()}
+        guarded = {stored.card for stored in self._checks if stored.is_guard}
+        files = {export.card: os.path.basename(export.file) for export in self._exports}
         for card in self._cards:
             if card.status != "retired" or not card.replaced_by or card.hold or card.id in merged:
                 continue
             file = files.get(card.id, "")
             if not file and card.origin == Origin.IMPORT:
                 file = "the file that it came from"
-            row: list[object] = [changes.get(card.id, 0), card.id, card.scope, card.qualifier]
+            row: list[object] = [self._changes.get(card.id, 0), card.id, card.scope, card.qualifier]
             row += [card.id in guarded, file]
             self._add(Tables.RETIRED, card, row)
             self.values[f"retired {card.id}"] = card.text
 
     def _add_proposals(self) -> None:
-        active = {card.id: card for card in self._active}
         for proposal in self._db.proposals.waiting():
-            self._add(Tables.PROPOSALS, active[proposal.card], proposal.number)
+            self._add(Tables.PROPOSALS, self._active_by_id[proposal.card], proposal.number)
 
     def _add_fixes(self) -> None:
         waste = self._db.evidence.waste_of_fixes()
@@ -144,11 +145,10 @@ class _Builder:
             self._add(Tables.FIXES, card, row, card.failure)
 
     def _add_checks(self) -> None:
-        active = {card.id: card for card in self._active}
-        for stored in self._db.checks.all():
-            if stored.card not in active or stored.strength not in IN_FORCE:
+        for stored in self._checks:
+            if stored.card not in self._active_by_id or stored.strength not in IN_FORCE:
                 continue
-            card = active[stored.card]
+            card = self._active_by_id[stored.card]
             check = stored.check
             needles = [*map(_program, check.pattern), *map(_needle, check.path)]
             row = [needles, self._numbers[card.id], stored.strength, check.as_json()]

@@ -113,10 +113,17 @@ class Matches:
             if any(matches_path(glob, path) for path in paths):
                 score = _PATH * wording.rarity(len(numbers))
                 self._add_acted_on(numbers, score, f"the path `{glob}`")
-        for language, numbers in self.selection.rows(Tables.LANGUAGES):
-            from culi_learn.language.programming import languages_of
+        self._add_languages(paths)
 
-            if language in languages_of(paths):
+    def _add_languages(self, paths: list[str]) -> None:
+        rows = self.selection.rows(Tables.LANGUAGES)
+        if not rows:
+            return  # which spares most calls the import
+        from culi_learn.language.programming import languages_of
+
+        touched = languages_of(paths)
+        for language, numbers in rows:
+            if language in touched:
                 self._add_place(numbers, f"a {language} file")
 
     def add_folders(self, paths: list[str]) -> None:
@@ -159,9 +166,10 @@ def for_prompt(selection: Selection, prompt: str) -> Matches:
     if paths:
         matches.add_paths(paths)
         matches.add_folders(paths)
-    wording.add_triggers(matches, text, (Tables.WORDS,))
+    tables = [Tables.WORDS]
     if len(text.split()) <= _WORDS_IN_AN_ORDER:  # such as "commit this"
-        wording.add_triggers(matches, text, (Tables.SUBCOMMANDS,))
+        tables.append(Tables.SUBCOMMANDS)
+    wording.add_triggers(matches, text, tables)
     wording.add_texts(matches, text)
     return matches
 
@@ -181,7 +189,7 @@ def for_action(selection: Selection, action: Action) -> Matches:
         short = [word for word in step.words if len(word) < _LONGEST_ARGUMENT]
         words += [word for word in short if not is_full(word)]
     text = apart(" ".join(words)[:_TEXT_CHARS])
-    wording.add_triggers(matches, text, (Tables.WORDS,))
+    wording.add_triggers(matches, text, [Tables.WORDS])
     wording.add_texts(matches, text, only_standing=True)
     return matches
 

@@ -28,7 +28,7 @@ def rarity(cards: int) -> float:
     return float(cards**-0.5)
 
 
-def add_triggers(matches: Matches, text: str, tables: tuple[str, ...]) -> None:
+def add_triggers(matches: Matches, text: str, tables: list[str]) -> None:
     """A trigger of several words needs all of them."""
     found = roots(text)[:_MOST_ROOTS]
     unspaced = "".join(root for root in found if root > _FIRST_UNSPACED)

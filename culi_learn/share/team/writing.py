@@ -27,10 +27,9 @@ def changed_file(path: Path, before: Content, after: Content) -> FileChange:
     file = marked_block.load(path)
     fields, body = markdown.split(file.text)
     body = body.strip("\n")
-    changes = {}
-    for key in _OURS:
-        if _fields(before).get(key) != _fields(after).get(key):
-            changes[key] = _fields(after).get(key)
+    old = _fields(before)
+    new = _fields(after)
+    changes = {key: new.get(key) for key in _OURS if old.get(key) != new.get(key)}
     if after.text != before.text:
         if "summary" in fields or "title" in fields:  # the Go culi's, whose body can run to pages
             changes["summary"] = after.text
@@ -38,7 +37,7 @@ def changed_file(path: Path, before: Content, after: Content) -> FileChange:
             body = inert(after.text)
 
     fields = {key: value for key, value in (fields | changes).items() if value is not None}
-    whole = markdown.joined(fields or _fields(after), body)
+    whole = markdown.joined(fields or new, body)
     text = _patched(file.text, changes, body)
     if not _have_the_same_fields(text, whole):  # its layout is too unusual to patch
         text = whole
