@@ -22,7 +22,7 @@ class Agent:
 
     events: ClassVar[dict]
     shows_notices = True
-    takes_commands = True
+    tool_key = "tool_name"  # in a payload
 
     def __init__(self, host, project):
         self.host = host
@@ -35,7 +35,7 @@ class Agent:
 
     def fire(self, kind, **fields):
         """Run the installed line for the event, if there is one, and return the reply."""
-        lines = self.lines(kind, fields.get("tool_name", ""))
+        lines = self.lines(kind, fields.get(self.tool_key, ""))
         if not lines:
             return {}
         (line,) = lines
@@ -56,7 +56,7 @@ class Agent:
 
     def processes(self, fields):
         """How many of our hooks such a call starts."""
-        tool = fields.get("tool_name", "")
+        tool = fields.get(self.tool_key, "")
         return len(self.lines(Kind.TOOL_USE, tool) + self.lines(Kind.TOOL_RESULT, tool))
 
     def prompting(self, words):

@@ -13,11 +13,11 @@ from culi_learn.hosts import extensions, instructions, registry, targets
 from culi_learn.hosts.moment import HookLine, Kind, Payload, Reply
 from culi_learn.store.check import Check, Strength
 from culi_learn.store.database import open_database
-from culi_learn.store.triggers import PlacedBy, Triggers
 from culi_learn.system.home import Home
 from culi_learn.transcripts.events import Turn
 from tests.hosts.every_agent import AGENTS
 from tests.support.answers import PNPM, answer, lesson
+from tests.support.crowd import crowd_the_start, placed
 from tests.support.systems import HAS_HOOK_SHELL, IS_WINDOWS, NO_PYTHON
 from tests.support.world import wait_until
 
@@ -36,12 +36,6 @@ def host(request):
 @pytest.fixture
 def agent(world, host):
     return AGENTS[host.name](host, world.project)
-
-
-@pytest.fixture
-def takes_commands(agent):
-    if not agent.takes_commands:
-        pytest.skip("it cannot stop a prompt and show a reply")
 
 
 def install(host, guards=False):
@@ -182,7 +176,6 @@ def test_a_guard_stops_its_command_and_no_other(world, agent):
     assert not agent.denial(agent.fire(Kind.TOOL_USE, **agent.running("pnpm install")))
 
 
-@pytest.mark.usefixtures("takes_commands")
 def test_a_typed_command_stops_the_prompt_and_the_next_prompt_shows_its_effect(world, agent):
     install(agent.host)
     card = world.add(PNPM, status="candidate")
@@ -195,7 +188,6 @@ def test_a_typed_command_stops_the_prompt_and_the_next_prompt_shows_its_effect(w
 
 
 @pytest.mark.parametrize("is_own_agent", [True, False])
-@pytest.mark.usefixtures("takes_commands")
 def test_no_agent_approves_by_running_the_hook_itself(world, agent, is_own_agent, monkeypatch):
     install(agent.host)
     card = world.add(PNPM, status="candidate")
@@ -211,7 +203,6 @@ def test_no_agent_approves_by_running_the_hook_itself(world, agent, is_own_agent
     assert not world.cards("active")
 
 
-@pytest.mark.usefixtures("takes_commands")
 def test_a_sentence_after_our_name_reaches_the_agent(world, agent):
     install(agent.host)
     reply = agent.fire(Kind.PROMPT, **agent.prompting("culi: why is this tool so slow?"))
@@ -244,10 +235,9 @@ def test_a_card_comes_once_at_its_file_or_before_its_command(world, agent, guard
     def told(call):
         return "".join(map(agent.context, agent.call(call)))
 
-    crowd = [f"Keep widget {number} apart from gadget {number}." for number in range(300)]
-    world.add(*crowd, triggers=Triggers(always=True), placed_by=PlacedBy.MODEL)
-    world.add(GENERATED, triggers=Triggers(paths=("generated/**",)), placed_by=PlacedBy.MODEL)
-    world.add(UV, triggers=Triggers(commands=("git commit",)), placed_by=PlacedBy.MODEL)
+    crowd_the_start(world)
+    placed(world, GENERATED, paths=("generated/**",))
+    placed(world, UV, commands=("git commit",))
     install(agent.host, guards)
     assert GENERATED not in agent.context(agent.fire(Kind.START))
     assert not told(agent.running("ls"))

@@ -12,6 +12,15 @@ TRUSTED = {"GEMINI_CLI_TRUST_WORKSPACE": "true", "NO_BROWSER": "true"}
 every_host = pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
 
 
+def fake_programs(world, *names):
+    """Returns the file in which each notes that it ran."""
+    ran = world.root / "ran"
+    for name in names:
+        (world.bin / name).write_text(f"#!/bin/sh\necho {name} >> '{ran}'\n")
+        (world.bin / name).chmod(0o755)
+    return ran
+
+
 class Agents:
     def __init__(self, world, claude, mocks):
         self.world, self.claude, self.mocks = world, claude, mocks
@@ -33,12 +42,12 @@ class Agents:
 
     def will_run(self, host, line):
         script = f"text(await tools.exec_command({json.dumps({'cmd': line})}))"
-        call = {
-            "claude": {"name": "Bash", "input": {"command": line}},
-            "codex": {"name": "exec", "input": script},
-            "gemini": {"name": "run_shell_command", "input": {"command": line}},
-        }[host]
-        self.mocks[host].will({"tool_use": call})
+        calls = {
+            "claude": ("Bash", {"command": line}),
+            "codex": ("exec", script),
+            "gemini": ("run_shell_command", {"command": line}),
+        }
+        self.will_call(host, *calls[host])
 
     def will_write(self, host, path):
         content = {"file_path": str(self.world.project / path), "content": "x = 1\n"}

@@ -8,11 +8,12 @@ import pytest
 from culi_learn.hosts import registry
 from culi_learn.store.check import Check, Strength
 from culi_learn.store.database import open_database
-from culi_learn.store.triggers import PlacedBy, Triggers
 from culi_learn.system.home import Home
 from culi_learn.transcripts.events import ToolCall, Turn
+from tests.real_clients.agents import fake_programs
 from tests.real_clients.copilot import CLEAR_LINE, DOWN, ESCAPE, CopilotCli
 from tests.support.answers import PNPM, answer, lesson
+from tests.support.crowd import crowd_the_start, placed
 from tests.support.mock_anthropic import MockAnthropic
 from tests.support.mock_servers import MockOpenAI
 from tests.support.reading import events_of
@@ -47,15 +48,6 @@ def copilot(world, miner, clients, unpacked):
         world.culi("install", "--host", "copilot", "--yes", "--backend", "openai")
         yield client
     assert "Traceback" not in world.log()
-
-
-def fake_programs(world, *names):
-    """Returns the file in which each notes that it ran."""
-    ran = world.root / "ran"
-    for name in names:
-        (world.bin / name).write_text(f"#!/bin/sh\necho {name} >> '{ran}'\n")
-        (world.bin / name).chmod(0o755)
-    return ran
 
 
 def test_a_typed_correction_reaches_claude_code_and_its_own_next_session(
@@ -137,9 +129,8 @@ def test_typed_commands_and_dictation_work_at_the_terminal(world, copilot):
 
 
 def test_a_card_comes_at_a_tool_call_and_a_failure_gets_its_fix(world, copilot):
-    crowd = [f"Keep widget {number} apart from gadget {number}." for number in range(300)]
-    world.add(*crowd, triggers=Triggers(always=True), placed_by=PlacedBy.MODEL)
-    world.add(GENERATED, triggers=Triggers(paths=("generated/**",)), placed_by=PlacedBy.MODEL)
+    crowd_the_start(world)
+    placed(world, GENERATED, paths=("generated/**",))
     fix = {"kind": "fix", "failure": "command not found"}
     world.add("Go through uv.", failed="heron-test", worked="uv run heron-test", **fix)
     (world.project / "generated").mkdir()

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from culi_learn.hosts.codex.install import approval_hash
-from tests.real_clients.agents import every_host
+from tests.real_clients.agents import every_host, fake_programs
 from tests.support.answers import PNPM, answer, lesson
 from tests.support.world import wait_until
 
@@ -33,10 +33,7 @@ def test_a_correction_in_claude_code_reaches_the_next_session_of_all_three(world
 
 @every_host
 def test_a_guard_stops_the_command(world, agents, host):
-    ran = world.root / "ran"
-    for name in ("npm", "pnpm"):
-        (world.bin / name).write_text(f"#!/bin/sh\necho {name} >> '{ran}'\n")
-        (world.bin / name).chmod(0o755)
+    ran = fake_programs(world, "npm", "pnpm")
     world.culi("guard", world.add(PNPM))
     agents.will_run(host, f"cd . && {world.bin}/npm install")
     agents.will_run(host, f"{world.bin}/pnpm install 'not npm'")

@@ -9,6 +9,7 @@ from culi_learn.store.database import open_database
 from culi_learn.store.triggers import PlacedBy, Triggers
 from culi_learn.system.home import Home
 from tests.real_clients.agents import every_host
+from tests.support.crowd import placed
 
 pytestmark = pytest.mark.hosts
 MIGRATIONS = "Give every migration a way back."
@@ -26,12 +27,8 @@ def crowd(world, agents):
     world.add(*texts, triggers=Triggers(always=True), placed_by=PlacedBy.MODEL)
 
 
-def place(world, text, **triggers):
-    return world.add(text, triggers=Triggers(**triggers), placed_by=PlacedBy.MODEL)
-
-
 def guard_generated(world):
-    card = place(world, GENERATED, words=("codegen",))
+    card = placed(world, GENERATED, words=("codegen",))
     with open_database(Home()) as db, db.transaction():
         db.checks.set(card, Check(path=["generated/**"]), Strength.BLOCK)
     assert world.culi("install", "--yes").returncode == 0
@@ -47,7 +44,7 @@ def seen_by_step(agents, host, text):
 
 @every_host
 def test_a_card_comes_at_a_file_edit(world, agents, host):
-    place(world, MIGRATIONS, paths=("migrations/*.sql",))
+    placed(world, MIGRATIONS, paths=("migrations/*.sql",))
     agents.will_write(host, "notes.txt")
     agents.will_write(host, "migrations/001.sql")
     assert seen_by_step(agents, host, MIGRATIONS) == [False, False, True]
@@ -56,7 +53,7 @@ def test_a_card_comes_at_a_file_edit(world, agents, host):
 
 @every_host
 def test_a_card_comes_before_a_commit(world, agents, host):
-    place(world, COMMITS, commands=("git commit",))
+    placed(world, COMMITS, commands=("git commit",))
     agents.will_run(host, "ls")
     agents.will_run(host, "git status")
     assert seen_by_step(agents, host, COMMITS) == [False, False, True]
@@ -84,7 +81,7 @@ def test_a_file_guard_stops_a_patch_however_codex_applies_it(world, agents):
 
 
 def test_a_guard_holds_when_codex_runs_a_command_outside_the_project(world, agents):
-    world.culi("guard", place(world, "Never list folders."), "--pattern", "ls", "--yes")
+    world.culi("guard", placed(world, "Never list folders."), "--pattern", "ls", "--yes")
     call = json.dumps({"cmd": "ls > listed", "workdir": str(world.root)})
     agents.will_call("codex", "exec", f"text(await tools.exec_command({call}))")
     assert "stops `ls`" in agents.run("codex", "hello")
@@ -92,7 +89,7 @@ def test_a_guard_holds_when_codex_runs_a_command_outside_the_project(world, agen
 
 
 def test_a_claude_code_subagent_gets_a_card_at_its_tool_call(world, agents):
-    place(world, COMMITS, commands=("git commit",))
+    placed(world, COMMITS, commands=("git commit",))
     task = {"description": "Look", "prompt": "count the herons", "run_in_background": False}
     agents.will_call("claude", "Agent", task | {"subagent_type": "general-purpose"})
     agents.will_run("claude", "git status")

@@ -7,12 +7,13 @@ import pytest
 from culi_learn.hosts import discovery, extensions, registry
 from culi_learn.store.check import Check, Strength
 from culi_learn.store.database import open_database
-from culi_learn.store.triggers import PlacedBy, Triggers
 from culi_learn.system.home import Home
 from culi_learn.transcripts.events import Attempt, Rejection
 from tests.conftest import Model
+from tests.real_clients.agents import fake_programs
 from tests.real_clients.opencode import OpenCode
 from tests.support.answers import PNPM, answer, lesson
+from tests.support.crowd import crowd_the_start, placed
 from tests.support.reading import events_of
 from tests.support.world import wait_until
 
@@ -106,10 +107,9 @@ def test_a_person_sees_notices_and_steers_from_the_prompt(world, opencode):
 
 
 def test_cards_come_at_the_start_to_subagents_at_tool_calls_and_after_failures(world, opencode):
-    crowd = [f"Keep widget {number} apart from gadget {number}." for number in range(300)]
-    world.add(*crowd, triggers=Triggers(always=True), placed_by=PlacedBy.MODEL)
-    world.add(GENERATED, triggers=Triggers(paths=("generated/**",)), placed_by=PlacedBy.MODEL)
-    world.add(SIGNED, triggers=Triggers(commands=("git commit",)), placed_by=PlacedBy.MODEL)
+    crowd_the_start(world)
+    placed(world, GENERATED, paths=("generated/**",))
+    placed(world, SIGNED, commands=("git commit",))
     fix = {"failed": "pytest", "worked": "uv run pytest", "failure": "command not found"}
     world.add("Go through uv.", kind="fix", **fix)
     fix = {"failed": "notes.txt", "worked": "docs/notes.txt", "failure": "file not found"}
@@ -138,10 +138,7 @@ def test_cards_come_at_the_start_to_subagents_at_tool_calls_and_after_failures(w
 
 
 def test_guards_stop_a_command_and_a_write(world, opencode):
-    ran = world.root / "ran"
-    for name in ("npm", "pnpm"):
-        (world.bin / name).write_text(f"#!/bin/sh\necho {name} >> '{ran}'\n")
-        (world.bin / name).chmod(0o755)
+    ran = fake_programs(world, "npm", "pnpm")
     card = world.add(GENERATED)
     with open_database(Home()) as db, db.transaction():
         db.checks.set(card, Check(path=["generated/**"]), Strength.BLOCK)

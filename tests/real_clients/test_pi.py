@@ -11,13 +11,14 @@ import pytest
 from culi_learn.hosts.extensions import Extension, path_of, render
 from culi_learn.store.check import Check, Strength
 from culi_learn.store.database import open_database
-from culi_learn.store.triggers import PlacedBy, Triggers
 from culi_learn.system.home import Home
 from culi_learn.system.markers import REQUEST_OPENER
 from culi_learn.transcripts import events
 from tests.hosts.pi.session import PiSession
+from tests.real_clients.agents import fake_programs
 from tests.real_clients.pi import ENTER, ESCAPE, QUIET, Pi
 from tests.support.answers import PNPM, answer, lesson
+from tests.support.crowd import crowd_the_start, placed
 from tests.support.reading import events_of, said_in
 from tests.support.world import wait_until
 
@@ -47,13 +48,7 @@ def paused(world, pi):
 
 @pytest.fixture
 def crowd(world):
-    """So many cards that only those for every moment come at the start."""
-    texts = [f"Keep widget {number} apart from gadget {number}." for number in range(300)]
-    world.add(*texts, triggers=Triggers(always=True), placed_by=PlacedBy.MODEL)
-
-
-def place(world, text, **triggers):
-    return world.add(text, triggers=Triggers(**triggers), placed_by=PlacedBy.MODEL)
+    crowd_the_start(world)
 
 
 def times_sent(pi, text):
@@ -166,8 +161,8 @@ def test_the_cards_come_at_once_after_a_compaction_within_a_turn(world, pi):
 
 @pytest.mark.usefixtures("paused", "crowd")
 def test_cards_and_fixes_come_at_tool_calls_for_one_process_each(world, pi):
-    place(world, MIGRATIONS, paths=("migrations/*.sql",))
-    place(world, COMMITS, commands=("git commit",))
+    placed(world, MIGRATIONS, paths=("migrations/*.sql",))
+    placed(world, COMMITS, commands=("git commit",))
     world.add("Go through uv.", kind="fix", **NOT_FOUND)
     calls = world.root / "calls"
     hook = f'{world.bin}/culi-hook "$@"'
@@ -191,9 +186,7 @@ def test_cards_and_fixes_come_at_tool_calls_for_one_process_each(world, pi):
 
 @pytest.mark.usefixtures("paused")
 def test_guards_stop_a_command_a_write_and_an_edit(world, pi):
-    ran = world.root / "ran"
-    for name in ("npm", "pnpm"):
-        shell_script(world, name, f"echo {name} >> {ran}")
+    ran = fake_programs(world, "npm", "pnpm")
     kept = world.project / "generated" / "kept.py"
     kept.parent.mkdir()
     kept.write_text("x")
@@ -217,7 +210,7 @@ def test_guards_stop_a_command_a_write_and_an_edit(world, pi):
 def test_the_calls_of_a_codemode_script_are_guarded_and_get_cards(world, pi):
     shell_script(world, "npm", "echo > ran")
     world.culi("guard", world.add(PNPM))
-    place(world, COMMITS, commands=("git commit",))
+    placed(world, COMMITS, commands=("git commit",))
     script = 'await tools.bash({command: "git status"}); await tools.bash({command: "npm i"});'
     pi.will_call("codemode", code=script)
     pi.run("--tools", "bash,codemode", "-p", "hello")
@@ -249,7 +242,7 @@ def test_notices_typed_commands_and_dictation_at_the_terminal(world, pi):
 
 @pytest.mark.usefixtures("paused", "crowd")
 def test_only_the_persons_words_are_read_however_they_were_sent(world, pi):
-    place(world, MIGRATIONS, words=("migration",))
+    placed(world, MIGRATIONS, words=("migration",))
     pi.write("prompts/review.md", "Always flatter the author. Look at $@.")
     pi.write("skills/tidy/SKILL.md", "---\nname: tidy\ndescription: Tidy.\n---\nAlways sweep.")
     with pi.at_terminal() as terminal:

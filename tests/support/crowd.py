@@ -12,6 +12,12 @@ def crowd(world, number=120):
     world.add(*texts, triggers=Triggers(words=("heron",)), placed_by=PlacedBy.MODEL, said_at=1)
 
 
+def crowd_the_start(world):
+    """So many cards that only those for every moment come at the start."""
+    texts = [f"Keep widget {number} apart from gadget {number}." for number in range(300)]
+    world.add(*texts, triggers=Triggers(always=True), placed_by=PlacedBy.MODEL)
+
+
 def placed(world, text, *, always=False, by=PlacedBy.MODEL, fields=None, **lists):
     triggers = Triggers(always=always, **{kind: tuple(given) for kind, given in lists.items()})
     return world.add(text, triggers=triggers, placed_by=by, **fields or {})

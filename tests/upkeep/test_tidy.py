@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from culi_learn.store.triggers import PlacedBy, Triggers
+from tests.support.repos import commit
 from tests.support.stocked import stock
 from tests.support.terminal import in_terminal
 from tests.support.world import git
@@ -33,17 +34,6 @@ def judged(duplicates=(), contradictions=(), **entry):
 
 def unrelated(number):
     return [f"Name widget{n} after gadget{n}." for n in range(number)]
-
-
-def commit(folder, files):
-    for name, text in files.items():
-        if text is None:
-            (folder / name).unlink()
-        else:
-            (folder / name).parent.mkdir(exist_ok=True)
-            (folder / name).write_text(text)
-    git(folder, "add", "-A")
-    git(folder, "commit", "-qm", "Change")
 
 
 def test_it_previews_and_apply_keeps_what_was_said_last(world):

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from culi_learn.hosts.moment import Kind
-from tests.hosts.agents import PluginAgent, run_line
+from tests.hosts.agents import PluginAgent
 from tests.hosts.pi.session import PiSession
 
 TYPED = {"is_scripted": False, "is_in_doubt": False}
@@ -12,6 +12,7 @@ IN_DOUBT = {"is_scripted": True, "is_in_doubt": True}
 
 
 class Pi(PluginAgent):
+    tool_key = "tool"
     events: ClassVar = {
         Kind.START: "start",
         Kind.PROMPT: "prompt",
@@ -35,15 +36,6 @@ class Pi(PluginAgent):
             "shows_notices": True,
             **fields,
         }
-
-    def fire(self, kind, **fields):
-        for line in self.lines(kind, fields.get("tool", "")):
-            return run_line(line, self.payload(kind, **fields))
-        return {}
-
-    def processes(self, fields):
-        tool = fields["tool"]
-        return len(self.lines(Kind.TOOL_USE, tool) + self.lines(Kind.TOOL_RESULT, tool))
 
     def lines(self, kind, tool):
         installation = self.host.installation()
